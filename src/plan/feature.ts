@@ -1,0 +1,15 @@
+/** One entry of the plan, in Pawl's terms, whatever names the file uses. */
+export interface Feature {
+  id: string;
+  title: string;
+  /** Empty when the file gives only one text, which is then the title. */
+  description: string;
+  /** Lower goes first. The order of the plan breaks ties. */
+  priority: number;
+  dependsOn: string[];
+  acceptance: string[];
+  passes: boolean;
+}
+
+/** A feature that a session asks to append. It always starts out failing. */
+export type NewFeature = Omit<Feature, 'passes' | 'priority'> & { priority?: number };
