@@ -1,0 +1,100 @@
+import { FIELD_BY_NAME, NAMES, type Field } from './names.ts';
+import { quote, type Problems } from './problems.ts';
+import type { Node } from './syntax.ts';
+
+/** An array of features, or an object that holds them under their ids. */
+export interface List {
+  node: Node;
+  /** Its members, without those that only group other features. */
+  entries: Node[];
+  /** Whether its place says that it holds features, whatever they look like. */
+  named: boolean;
+  /** An earlier member of the same object with the same key. */
+  twin?: Node;
+}
+
+/**
+ * Finds the lists of features among the personas, risks and change logs that plans also hold.
+ * Adding `id` and `passes` to an entry must never change the choice, or adoption would change the plan.
+ */
+export function findLists(root: Node, problems: Problems): List[] {
+  const all = listsIn(root, root.type === 'array').filter((list) => list.entries.length > 0);
+  const lists = all.filter(all.some((list) => list.named) ? isCertain : isLikely);
+  for (const { node, twin } of lists) {
+    if (!twin) continue;
+    problems.add(
+      node.keyStart,
+      () => `${quote(node.key)} is also given at ${problems.place(twin.keyStart)}. Merge the two lists.`,
+    );
+  }
+  return lists;
+}
+
+function listsIn(node: Node, named: boolean): List[] {
+  const isList = node.type === 'array' || (named && node.children.some(hasText));
+  if (!isList) return listsUnder(node, named);
+  // A list of plain strings is an overview, or ids that point at features.
+  if (node.children.length > 0 && node.children.every((child) => child.type === 'literal')) return [];
+
+  const own: List = { node, entries: [], named };
+  const lists = [own];
+  for (const member of node.children) {
+    const inner = listsOfGroup(member, own);
+    if (inner.length > 0) for (const list of inner) lists.push(list);
+    else if (node.type === 'array' || member.type === 'object') own.entries.push(member);
+  }
+  return lists;
+}
+
+function listsUnder(object: Node, named: boolean): List[] {
+  const seen = new Map<string, Node>();
+  return object.children.flatMap((child) => {
+    if (child.type === 'literal' || holdsNoFeatures(child.name)) return [];
+    const lists = listsIn(child, named || NAMES.lists.some((name) => child.name.endsWith(name)));
+    if (lists[0]?.node === child) lists[0].twin = seen.get(child.key);
+    seen.set(child.key, child);
+    return lists;
+  });
+}
+
+/** The lists that a member such as a phase holds. None if it is a feature itself, perhaps with sub-tasks. */
+function listsOfGroup(member: Node, outer: List): List[] {
+  if (member.type === 'array') return listsIn(member, outer.named);
+  const amongGroups = NAMES.groups.includes(outer.node.name);
+  if (!amongGroups && has(member, 'passes')) return [];
+
+  const inner = listsUnder(member, false).filter(outer.named ? isNamedOrMarked : isLikely);
+  if (amongGroups || inner.some((list) => anyHas(list, 'passes'))) return inner;
+  return has(member, 'acceptance') || (outer.named && has(member, 'status')) ? [] : inner;
+}
+
+function isNamedOrMarked(list: List): boolean {
+  return isCertain(list) || (NAMES.possibleLists.includes(list.node.name) && anyHas(list, 'status'));
+}
+
+function isCertain(list: List): boolean {
+  if (list.named || anyHas(list, 'passes')) return true;
+  return !NAMES.groups.includes(list.node.name) && anyHas(list, 'status') && anyHas(list, 'acceptance');
+}
+
+function isLikely(list: List): boolean {
+  if (isCertain(list) || NAMES.possibleLists.includes(list.node.name)) return true;
+  return list.entries.some(hasText) && (anyHas(list, 'status') || anyHas(list, 'acceptance'));
+}
+
+function holdsNoFeatures(name: string): boolean {
+  const field = FIELD_BY_NAME.get(name);
+  return field === 'acceptance' || field === 'dependsOn' || NAMES.otherLists.includes(name);
+}
+
+function hasText(node: Node): boolean {
+  return has(node, 'title') || has(node, 'description');
+}
+
+function anyHas(list: List, field: Field): boolean {
+  return list.entries.some((entry) => has(entry, field));
+}
+
+function has(node: Node, field: Field): boolean {
+  return node.children.some((child) => FIELD_BY_NAME.get(child.name) === field);
+}

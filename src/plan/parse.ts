@@ -1,0 +1,86 @@
+import { UserError } from '../errors.ts';
+import { readEntry } from './entry.ts';
+import type { Feature } from './feature.ts';
+import { findCycles } from './graph.ts';
+import { assignIds, resolveDependencies } from './ids.ts';
+import { findLists } from './lists.ts';
+import { Problems, quote } from './problems.ts';
+import { spotOf, type Spot } from './spot.ts';
+import { readTree } from './syntax.ts';
+
+export interface Plan {
+  file: string;
+  text: string;
+  features: Feature[];
+  byId: ReadonlyMap<string, Feature>;
+  /** Where each of `features` stands in `text`. */
+  spots: Spot[];
+}
+
+/** In bytes. Large real lists have about 2.5 MB. */
+export const PLAN_SIZE_LIMIT = 32 * 1024 * 1024;
+
+const SHAPE =
+  'A plan looks like {"features": [{"id": "F001", "title": "…", "acceptance": ["…"], "passes": false}]}, ' +
+  'or is just that array.';
+
+/** Reads a plan in any form that Pawl knows, or throws a UserError that lists what to change. */
+export function parsePlan(text: string, file: string): Plan {
+  const problems = new Problems(file, text);
+  checkText(text, file, problems);
+
+  const nodes = findLists(readTree(text, problems), problems).flatMap((list) => list.entries);
+  if (nodes.length === 0) throw new UserError(`${file} holds no features.`, SHAPE);
+
+  const entries = nodes.map((node) => readEntry(node, { text, problems }));
+  const ids = assignIds(entries, problems);
+  const known = new Set(ids);
+  const last = priorityAfter(entries);
+  const features = entries.map((entry, index): Feature => ({
+    id: ids[index]!,
+    title: entry.title,
+    description: entry.description,
+    priority: entry.priority ?? last,
+    dependsOn: resolveDependencies(entry, known, problems),
+    acceptance: entry.acceptance,
+    passes: entry.passes,
+  }));
+
+  const byId = new Map(features.map((feature) => [feature.id, feature]));
+  const cycles = findCycles([...byId.values()]);
+  const starts = new Map(cycles.length > 0 ? ids.map((id, index) => [id, nodes[index]!.start]) : []);
+  for (const cycle of cycles) problems.add(starts.get(cycle[0]!)!, () => explainCycle(cycle));
+  problems.throwIfAny();
+
+  return { file, text, features, byId, spots: nodes.map(spotOf) };
+}
+
+/** A priority that puts a feature behind all of these. */
+export function priorityAfter(features: { priority?: number | undefined }[]): number {
+  return features.reduce((latest, { priority = 0 }) => Math.max(latest, priority), 0) + 1;
+}
+
+function checkText(text: string, file: string, problems: Problems): void {
+  if (Buffer.byteLength(text) > PLAN_SIZE_LIMIT) {
+    throw new UserError(
+      `${file} is larger than ${PLAN_SIZE_LIMIT / 1024 / 1024} MiB, the limit for a plan.`,
+      'Move long notes and logs to other files.',
+    );
+  }
+  if (text.trim() === '') throw new UserError(`${file} is empty.`, SHAPE);
+
+  const nul = text.indexOf('\0');
+  if (nul >= 0) throw problems.fatal(nul, 'There is a NUL byte here, as in UTF-16 text. Save the file as UTF-8.');
+  // Decoding has already lost the original bytes, so an edit could not keep them.
+  const undecoded = text.indexOf('\uFFFD');
+  if (undecoded >= 0) {
+    throw problems.fatal(undecoded, 'This character is not UTF-8. Save the file as UTF-8, or replace the character.');
+  }
+}
+
+function explainCycle(cycle: string[]): string {
+  if (cycle.length === 1) return `${quote(cycle[0]!)} depends on itself. Remove that dependency.`;
+  const shown = cycle.slice(0, 20).map(quote);
+  if (cycle.length > shown.length) shown.push(`${cycle.length - shown.length} more`);
+  return `The dependencies form a cycle: ${[...shown, shown[0]].join(' → ')}. Remove one of them.`;
+}
