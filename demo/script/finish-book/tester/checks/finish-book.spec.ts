@@ -1,0 +1,17 @@
+import { book, expect, signUp, submit, test, unique } from './fixtures';
+
+test('a reader finishes a book and sees their progress', async ({ page }) => {
+  const [read, unread] = [unique('The Odyssey'), unique('Jane Eyre')];
+  const toRead = page.getByRole('region', { name: 'To read' });
+  await signUp(page, [
+    { title: read, author: 'Homer' },
+    { title: unread, author: 'Charlotte Brontë' },
+    { title: unique('The Time Machine'), author: 'H. G. Wells' },
+  ]);
+
+  await submit(book(toRead, read), 'Finish');
+  await expect(book(page.getByRole('region', { name: 'Finished' }), read)).toBeVisible();
+  await expect(book(toRead, read)).toBeHidden();
+  await expect(book(toRead, unread)).toBeVisible();
+  await expect(page.getByText('1 of 3 finished')).toBeVisible();
+});
