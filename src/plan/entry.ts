@@ -1,7 +1,7 @@
-import { FIELD_BY_NAME, NAMES, type Field } from './names.ts';
+import { NAMES, type Field } from './names.ts';
 import { quote, type Problems } from './problems.ts';
 import type { Node } from './syntax.ts';
-import { criteriaOf, doneOf, idOf, isBlank, priorityOf, textOf } from './values.ts';
+import { criteriaOf, doneOf, idOf, isBlank, meansNothing, priorityOf, textOf } from './values.ts';
 
 /** An id as the file gives it. */
 export interface Mention {
@@ -50,21 +50,18 @@ export function readEntry(node: Node, source: Source): Entry {
 function fieldsOf(node: Node, { text, problems }: Source): Fields {
   const fields: Fields = {};
   for (const child of node.children) {
-    const field = FIELD_BY_NAME.get(child.name);
+    const field = child.key.field;
     if (!field) continue;
 
-    const twin = node.children.find((other) => other.name === child.name)!;
+    const twin = node.children.find((other) => other.key.name === child.key.name)!;
     if (twin !== child) {
       // Two equal `passes` would disagree as soon as Pawl flipped one.
       if (field !== 'passes' && text.slice(twin.start, twin.end) === text.slice(child.start, child.end)) continue;
-      problems.add(
-        child.keyStart,
-        () => `${quote(child.key)} is also given at ${problems.place(twin.keyStart)}. Keep one of the two.`,
-      );
-    } else if (!isBlank(child) || (child.name === 'id' && child.value !== null)) {
+      problems.addRepeat(twin, child);
+    } else if (!isBlank(child) || (child.key.name === 'id' && child.value !== null)) {
       const names = NAMES[field];
       fields[field] = fields[field]
-        ? [...fields[field], child].sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name))
+        ? [...fields[field], child].sort((a, b) => names.indexOf(a.key.name) - names.indexOf(b.key.name))
         : [child];
     }
   }
@@ -86,7 +83,8 @@ function agreed<T>(
       const { key, keyStart } = first.node;
       problems.add(
         node.keyStart,
-        () => `${quote(node.key)} disagrees with ${quote(key)} at ${problems.place(keyStart)}. Keep one of the two.`,
+        () =>
+          `${quote(node.key.text)} disagrees with ${quote(key.text)} at ${problems.place(keyStart)}. Keep one of the two.`,
       );
     }
     first ??= { node, value };
@@ -96,7 +94,7 @@ function agreed<T>(
 
 function readId(node: Node, fields: Fields, source: Source): Mention | undefined {
   const given = fields.id?.[0];
-  if (!given) return node.key ? { id: node.key, offset: node.keyStart } : undefined;
+  if (!given) return node.key.text ? { id: node.key.text, offset: node.keyStart } : undefined;
   return readMention(given, source);
 }
 
@@ -108,7 +106,7 @@ function readMention(node: Node, source: Source): Mention | undefined {
 function readDependencies(list: Node, source: Source): Mention[] | undefined {
   const mentions: Mention[] = [];
   for (const item of list.type === 'array' ? list.children : [list]) {
-    const mention = !isBlank(item) && readMention(item.children.find(({ name }) => name === 'id') ?? item, source);
+    const mention = !isBlank(item) && readMention(item.children.find(({ key }) => key.name === 'id') ?? item, source);
     if (mention) mentions.push(mention);
   }
   return mentions.length > 0 ? mentions : undefined;
@@ -120,19 +118,20 @@ function idsOf(mentions: Mention[]): string {
 
 function readPriority(fields: Fields, source: Source): number | undefined {
   const node = fields.priority?.[0];
-  return node && (priorityOf(node) ?? refuse(node, 'a priority', 'a number, or critical, high, medium or low', source));
+  if (!node || (typeof node.value === 'string' && meansNothing(node.value))) return undefined;
+  return priorityOf(node) ?? refuse(node, 'a priority', 'a number, or critical, high, medium or low', source);
 }
 
 function readDone(node: Node, source: Source): boolean | undefined {
-  const fix = node.name === 'passes' ? 'true or false' : '"done" or "todo", or add "passes": true or false beside it';
+  const fix =
+    node.key.name === 'passes' ? 'true or false' : '"done" or "todo", or add "passes": true or false beside it';
   return doneOf(node) ?? refuse(node, 'done or not done', fix, source);
 }
 
 /** Steps and criteria side by side are two parts of one demand, so neither is dropped. */
 function readCriteria(fields: Fields): string[] {
-  return (fields.acceptance ?? [])
-    .map(criteriaOf)
-    .reduce((all, more) => all.concat(more.filter((criterion) => !all.includes(criterion))), []);
+  const lists = fields.acceptance?.map(criteriaOf) ?? [[]];
+  return lists.reduce((all, more) => all.concat(more.filter((criterion) => !all.includes(criterion))));
 }
 
 function refuse(node: Node, what: string, fix: string, { text, problems }: Source): undefined {

@@ -22,6 +22,7 @@ export function shapeOf(features: Feature[]): { depth: number; width: number } {
 
 /** Cycles that share no feature. In each, a feature depends on the next, and the last on the first. */
 export function findCycles(features: Feature[]): string[][] {
+  if (isInOrder(features)) return [];
   const stuck = new Map(features.map((feature) => [feature.id, feature]));
   for (const level of levelsOf(features)) for (const { id } of level) stuck.delete(id);
 
@@ -39,6 +40,16 @@ export function findCycles(features: Feature[]): string[][] {
   return cycles;
 }
 
+/** Most plans list dependencies first, which rules out a cycle without building the graph. */
+function isInOrder(features: Feature[]): boolean {
+  const earlier = new Set<string>();
+  for (const { id, dependsOn } of features) {
+    if (!dependsOn.every((dependency) => earlier.has(dependency))) return false;
+    earlier.add(id);
+  }
+  return true;
+}
+
 /** Each level depends only on earlier ones. Features on or behind a cycle are left out. */
 function levelsOf(features: Feature[]): Feature[][] {
   const vertices = new Map(
@@ -46,7 +57,9 @@ function levelsOf(features: Feature[]): Feature[][] {
   );
   for (const vertex of vertices.values()) {
     for (const id of vertex.feature.dependsOn) {
-      if (vertices.get(id)?.dependents.push(vertex.feature.id)) vertex.waitsFor++;
+      if (!vertices.has(id)) continue;
+      vertices.get(id)!.dependents.push(vertex.feature.id);
+      vertex.waitsFor++;
     }
   }
 

@@ -1,6 +1,7 @@
 import type { Entry, Mention } from './entry.ts';
 import { nearest } from './nearest.ts';
 import { quote, type Problems } from './problems.ts';
+import { meansNothing } from './values.ts';
 
 /** The id of each entry: its own, or else one made from its position. */
 export function assignIds(entries: Entry[], problems: Problems): string[] {
@@ -41,7 +42,7 @@ export function resolveDependencies(entry: Entry, ids: ReadonlySet<string>, prob
     // An id may hold a comma or be "none", so these readings come second.
     for (const id of ids.has(written) ? [written] : written.split(/\s*,\s*/)) {
       if (ids.has(id)) found.push(id);
-      else if (!/^(none|n\/a|-|)$/i.test(id)) problems.add(offset, () => explainUnknown(id, ids));
+      else if (!meansNothing(id)) problems.add(offset, () => explainUnknown(id, ids));
     }
   }
   return found.length > 1 ? [...new Set(found)] : found;

@@ -1,5 +1,5 @@
-import { FIELD_BY_NAME, NAMES, type Field } from './names.ts';
-import { quote, type Problems } from './problems.ts';
+import { NAMES, type Field } from './names.ts';
+import type { Problems } from './problems.ts';
 import type { Node } from './syntax.ts';
 
 /** An array of features, or an object that holds them under their ids. */
@@ -9,8 +9,8 @@ export interface List {
   entries: Node[];
   /** Whether its place says that it holds features, whatever they look like. */
   named: boolean;
-  /** An earlier member of the same object with the same key. */
-  twin?: Node;
+  /** Two members of one object with the same key, of which the second leads to this list. */
+  repeat?: [Node, Node];
 }
 
 /**
@@ -20,13 +20,7 @@ export interface List {
 export function findLists(root: Node, problems: Problems): List[] {
   const all = listsIn(root, root.type === 'array').filter((list) => list.entries.length > 0);
   const lists = all.filter(all.some((list) => list.named) ? isCertain : isLikely);
-  for (const { node, twin } of lists) {
-    if (!twin) continue;
-    problems.add(
-      node.keyStart,
-      () => `${quote(node.key)} is also given at ${problems.place(twin.keyStart)}. Merge the two lists.`,
-    );
-  }
+  for (const { repeat } of lists) if (repeat) problems.addRepeat(...repeat);
   return lists;
 }
 
@@ -49,10 +43,11 @@ function listsIn(node: Node, named: boolean): List[] {
 function listsUnder(object: Node, named: boolean): List[] {
   const seen = new Map<string, Node>();
   return object.children.flatMap((child) => {
-    if (child.type === 'literal' || holdsNoFeatures(child.name)) return [];
-    const lists = listsIn(child, named || NAMES.lists.some((name) => child.name.endsWith(name)));
-    if (lists[0]?.node === child) lists[0].twin = seen.get(child.key);
-    seen.set(child.key, child);
+    // Inside `features`, a key such as `notes` is a category like any other.
+    if (child.type === 'literal' || (!named && holdsNoFeatures(child))) return [];
+    const lists = listsIn(child, named || NAMES.lists.some((name) => child.key.name.endsWith(name)));
+    for (const list of lists) if (seen.has(child.key.text)) list.repeat = [seen.get(child.key.text)!, child];
+    seen.set(child.key.text, child);
     return lists;
   });
 }
@@ -60,30 +55,30 @@ function listsUnder(object: Node, named: boolean): List[] {
 /** The lists that a member such as a phase holds. None if it is a feature itself, perhaps with sub-tasks. */
 function listsOfGroup(member: Node, outer: List): List[] {
   if (member.type === 'array') return listsIn(member, outer.named);
-  const amongGroups = NAMES.groups.includes(outer.node.name);
+  const amongGroups = NAMES.groups.includes(outer.node.key.name);
   if (!amongGroups && has(member, 'passes')) return [];
 
-  const inner = listsUnder(member, false).filter(outer.named ? isNamedOrMarked : isLikely);
+  const inner = listsUnder(member, false).filter(outer.named ? isTracked : isLikely);
   if (amongGroups || inner.some((list) => anyHas(list, 'passes'))) return inner;
   return has(member, 'acceptance') || (outer.named && has(member, 'status')) ? [] : inner;
 }
 
-function isNamedOrMarked(list: List): boolean {
-  return isCertain(list) || (NAMES.possibleLists.includes(list.node.name) && anyHas(list, 'status'));
+/** Inside a named list an entry is presumed to be a feature, so an inner list needs more than its key. */
+function isTracked(list: List): boolean {
+  return isCertain(list) || (NAMES.possibleLists.includes(list.node.key.name) && anyHas(list, 'status'));
 }
 
 function isCertain(list: List): boolean {
   if (list.named || anyHas(list, 'passes')) return true;
-  return !NAMES.groups.includes(list.node.name) && anyHas(list, 'status') && anyHas(list, 'acceptance');
+  return !NAMES.groups.includes(list.node.key.name) && anyHas(list, 'status') && anyHas(list, 'acceptance');
 }
 
 function isLikely(list: List): boolean {
-  if (isCertain(list) || NAMES.possibleLists.includes(list.node.name)) return true;
+  if (isCertain(list) || NAMES.possibleLists.includes(list.node.key.name)) return true;
   return list.entries.some(hasText) && (anyHas(list, 'status') || anyHas(list, 'acceptance'));
 }
 
-function holdsNoFeatures(name: string): boolean {
-  const field = FIELD_BY_NAME.get(name);
+function holdsNoFeatures({ key: { name, field } }: Node): boolean {
   return field === 'acceptance' || field === 'dependsOn' || NAMES.otherLists.includes(name);
 }
 
@@ -96,5 +91,5 @@ function anyHas(list: List, field: Field): boolean {
 }
 
 function has(node: Node, field: Field): boolean {
-  return node.children.some((child) => FIELD_BY_NAME.get(child.name) === field);
+  return node.children.some((child) => child.key.field === field);
 }

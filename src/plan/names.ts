@@ -4,7 +4,7 @@ const TABLE = {
   title: 'title name feature_name feature summary',
   description: 'description desc goal behavior behaviour user_visible_behavior user_story story task text',
   acceptance: `acceptance acceptance_criteria criteria success_criteria test_criteria acceptance_tests
-    definition_of_done steps test_steps verification verification_steps`,
+    definition_of_done steps test_steps verification verification_steps test assertions`,
   priority: 'priority',
   dependsOn: 'depends_on dependencies depends deps blocked_by',
   passes: 'passes',
@@ -17,6 +17,7 @@ const TABLE = {
     out_of_scope future_features removed_features excluded_features`,
   criterionLabels: 'id type category notes evidence order index',
 
+  nothing: 'none n/a - tbd',
   done: `true yes 1 done complete completed pass passes passed passing finished implemented verified shipped merged
     closed resolved 完成 已完成 通过`,
   notDone: `false no 0 pending todo open new planned backlog draft ready queued proposed not_started not_done

@@ -1,5 +1,10 @@
 import { UserError } from '../errors.ts';
 
+interface Member {
+  key: { text: string };
+  keyStart: number;
+}
+
 const MOST_SHOWN = 10;
 
 /** Collects what is wrong with a plan, so that one round of repairs can mend it all. */
@@ -16,6 +21,12 @@ export class Problems {
   /** `explain` runs only if the problem is shown, since finding a place or a near id reads the whole plan. */
   add(offset: number, explain: () => string): void {
     this.#found.push({ offset, explain });
+  }
+
+  addRepeat(first: Member, second: Member): void {
+    const explain = (): string =>
+      `${quote(second.key.text)} is also given at ${this.place(first.keyStart)}. Merge the two, or remove one.`;
+    this.add(second.keyStart, explain);
   }
 
   /** For a problem after which the rest cannot be read. */

@@ -1,4 +1,3 @@
-import { NAMES } from './names.ts';
 import type { Node, Span } from './syntax.ts';
 import { isBlank } from './values.ts';
 
@@ -16,15 +15,15 @@ export interface Spot {
 
 export function spotOf({ key, children }: Node): Spot {
   const last = children.at(-1)!;
-  const id = children.find(({ name }) => name === 'id');
-  const passes = children.find(({ name }) => name === 'passes');
+  const id = children.find(({ key }) => key.name === 'id');
+  const passes = children.find(({ key }) => key.name === 'passes');
   return {
     firstKey: children[0]!.keyStart,
     lastKey: last.keyStart,
     lastValue: spanOf(last),
     id: id && spanOf(id),
     passes: passes && spanOf(passes),
-    lacksId: !key && !children.some((child) => NAMES.id.includes(child.name) && !isBlank(child)),
+    lacksId: !key.text && !children.some((child) => child.key.field === 'id' && !isBlank(child)),
     lacksPasses: !passes || isBlank(passes),
   };
 }

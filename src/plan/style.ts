@@ -1,5 +1,5 @@
 import type { NewFeature } from './feature.ts';
-import { FIELD_BY_NAME, PRIORITIES, type Field } from './names.ts';
+import { PRIORITIES, type Field } from './names.ts';
 import { breakBefore, spaceBefore } from './splice.ts';
 import type { Node } from './syntax.ts';
 import { isBlank } from './values.ts';
@@ -11,7 +11,7 @@ export function examplesIn(entries: Node[]): Examples {
   const examples: Examples = {};
   for (const entry of entries) {
     for (const member of entry.children.toReversed()) {
-      const field = FIELD_BY_NAME.get(member.name);
+      const field = member.key.field;
       if (field && !isBlank(member)) examples[field] = member;
     }
   }
@@ -25,13 +25,15 @@ export function inOwnWords(feature: NewFeature, examples: Examples): Record<stri
     typeof examples.id?.value === 'number' && /^(0|[1-9]\d{0,14})$/.test(text) ? Number(text) : text;
   const titleExample = examples.title ?? (description ? undefined : examples.description);
 
-  const record: Record<string, unknown> = { [examples.id?.key ?? 'id']: asId(id) };
-  record[titleExample?.key ?? 'title'] = title;
-  if (description) record[examples.description?.key ?? 'description'] = description;
-  if (priority !== undefined) record[examples.priority?.key ?? 'priority'] = asPriority(priority, examples.priority);
-  if (dependsOn.length > 0 || examples.dependsOn) record[examples.dependsOn?.key ?? 'depends_on'] = dependsOn.map(asId);
-  if (acceptance.length > 0 || examples.acceptance) record[examples.acceptance?.key ?? 'acceptance'] = acceptance;
-  record[examples.passes?.key ?? 'passes'] = false;
+  const record: Record<string, unknown> = { [examples.id?.key.text ?? 'id']: asId(id) };
+  record[titleExample?.key.text ?? 'title'] = title;
+  if (description) record[examples.description?.key.text ?? 'description'] = description;
+  if (priority !== undefined)
+    record[examples.priority?.key.text ?? 'priority'] = asPriority(priority, examples.priority);
+  if (dependsOn.length > 0 || examples.dependsOn)
+    record[examples.dependsOn?.key.text ?? 'depends_on'] = dependsOn.map(asId);
+  if (acceptance.length > 0 || examples.acceptance) record[examples.acceptance?.key.text ?? 'acceptance'] = acceptance;
+  record[examples.passes?.key.text ?? 'passes'] = false;
   return record;
 }
 

@@ -1,5 +1,5 @@
 import { printParseErrorCode, visit } from 'jsonc-parser';
-import { fold } from './names.ts';
+import { FIELD_BY_NAME, fold, type Field } from './names.ts';
 import { quote, type Problems } from './problems.ts';
 
 export interface Span {
@@ -7,13 +7,19 @@ export interface Span {
   end: number;
 }
 
-/** A JSON value and its key. jsonc-parser's own tree spends three nodes on that, and takes twice as long to build. */
+/** One is shared by all the members that spell their key alike. */
+interface Key {
+  /** Empty outside an object. */
+  text: string;
+  /** The text, folded. */
+  name: string;
+  field: Field | undefined;
+}
+
+/** A JSON value and its key. jsonc-parser's own tree spends three nodes on that, which a large plan pays for. */
 export interface Node extends Span {
   type: 'object' | 'array' | 'literal';
-  /** Empty outside an object. */
-  key: string;
-  /** The key, folded. */
-  name: string;
+  key: Key;
   /** Where the key starts, or the value if there is no key. */
   keyStart: number;
   value: string | number | boolean | null | undefined;
@@ -22,6 +28,7 @@ export interface Node extends Span {
 
 const DEPTH_LIMIT = 100;
 const NO_CHILDREN: Node[] = [];
+const NO_KEY = keyOf('');
 
 const SYNTAX_FIXES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   CommaExpected: 'Add a comma before it, or the bracket that is missing',
@@ -42,19 +49,17 @@ const SYNTAX_FIXES: Partial<Record<ReturnType<typeof printParseErrorCode>, strin
 export function readTree(text: string, problems: Problems): Node {
   const top: Node[] = [];
   const open: Node[] = [];
-  const folded = new Map<string, string>();
-  let key = '';
+  const keys = new Map<string, Key>();
+  let key = NO_KEY;
   let keyStart = 0;
 
   function add(type: Node['type'], start: number, end: number, value?: Node['value']): Node {
     const parent = open.at(-1);
     if (parent?.type !== 'object') {
-      key = '';
+      key = NO_KEY;
       keyStart = start;
     }
-    let name = folded.get(key);
-    if (name === undefined) folded.set(key, (name = fold(key)));
-    const node = { type, key, name, keyStart, start, end, value, children: type === 'literal' ? NO_CHILDREN : [] };
+    const node = { type, key, keyStart, start, end, value, children: type === 'literal' ? NO_CHILDREN : [] };
     (parent?.children ?? top).push(node);
     return node;
   }
@@ -78,17 +83,29 @@ export function readTree(text: string, problems: Problems): Node {
       onObjectEnd: end,
       onArrayEnd: end,
       onObjectProperty(property, offset) {
-        key = property;
+        if (!keys.has(property)) keys.set(property, keyOf(property));
+        key = keys.get(property)!;
         keyStart = offset;
       },
       onLiteralValue: (value, offset, length) => add('literal', offset, offset + length, value),
       onError(code, offset, length) {
         const found = length > 0 ? quote(text.slice(offset, offset + length)) : 'the end of the file';
-        const fix = SYNTAX_FIXES[printParseErrorCode(code)] ?? 'Remove it, or put it in double quotes if it is text';
+        const fix = SYNTAX_FIXES[printParseErrorCode(code)] ?? fixForStray(text.slice(offset, offset + length));
         throw problems.fatal(offset, `The JSON is not valid at ${found}. ${fix}.`);
       },
     },
     { allowTrailingComma: true },
   );
   return top[0]!;
+}
+
+function fixForStray(token: string): string {
+  if (token.startsWith('```')) return 'Remove the Markdown fence around the JSON';
+  if (token.startsWith('<<<<<<<')) return 'Resolve the merge conflict';
+  return 'Remove it, or put it in double quotes if it is text';
+}
+
+function keyOf(text: string): Key {
+  const name = fold(text);
+  return { text, name, field: FIELD_BY_NAME.get(name) };
 }

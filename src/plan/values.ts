@@ -1,9 +1,14 @@
-import { FIELD_BY_NAME, fold, NAMES, PRIORITIES } from './names.ts';
+import { fold, NAMES, PRIORITIES } from './names.ts';
 import type { Node } from './syntax.ts';
 
 /** Null and blank text say the same as leaving the key out. */
 export function isBlank({ value }: Node): boolean {
   return value === null || (typeof value === 'string' && value.trim() === '');
+}
+
+/** A word such as "n/a", typed where there is nothing to give. */
+export function meansNothing(text: string): boolean {
+  return NAMES.nothing.includes(fold(text));
 }
 
 export function idOf({ value, start, end }: Node, text: string): string | undefined {
@@ -37,21 +42,18 @@ export function priorityOf({ value }: Node): number | undefined {
 }
 
 export function criteriaOf(node: Node): string[] {
-  if (node.type === 'literal') {
-    const text = textOf(node);
-    return text ? [text] : [];
-  }
-  if (node.type === 'array') return node.children.flatMap(criteriaOf);
+  if (node.type === 'literal') return [textOf(node)].filter(Boolean);
 
   const parts = node.children.filter(isWording);
-  if (parts.length < 2 || parts.some((part) => part.type !== 'literal')) return parts.flatMap(criteriaOf);
-  return [parts.map((part) => `${part.key.toLowerCase()}: ${textOf(part)}`).join('; ')];
+  if (parts.some((part) => part.type !== 'literal')) return parts.flatMap(criteriaOf);
+  if (node.type === 'array' || parts.length < 2) return parts.map(textOf);
+  return [parts.map((part) => `${part.key.text.toLowerCase()}: ${textOf(part)}`).join('; ')];
 }
 
 /** Ticking a criterion off or renumbering it must not count as rewording it. */
 function isWording(part: Node): boolean {
-  const field = FIELD_BY_NAME.get(part.name);
-  if (field === 'passes' || field === 'status' || NAMES.criterionLabels.includes(part.name)) return false;
-  if (part.name === 'step' && typeof part.value === 'number') return false;
+  const field = part.key.field;
+  if (field === 'passes' || field === 'status' || NAMES.criterionLabels.includes(part.key.name)) return false;
+  if (part.key.name === 'step' && typeof part.value === 'number') return false;
   return part.type !== 'literal' || textOf(part) !== '';
 }
