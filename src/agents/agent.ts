@@ -1,0 +1,31 @@
+import type { Ending, TranscriptEntry } from '../jobs/job.ts';
+import type { AgentChoice } from './catalogue.ts';
+
+/** Everything that an agent is given. Time-outs, budgets across jobs and ending its processes are the worker's job. */
+export interface Session {
+  agent: AgentChoice;
+  prompt: string;
+  workspace: string;
+  /** The whole environment of the agent's shell. */
+  env: Record<string, string>;
+  /** The way to the model: its URL, and a stand-in for the key, under the names that the provider's clients read. */
+  modelEnv: Record<string, string>;
+  /** MCP servers on stdio: the browser and Pawl's tools. */
+  servers: Record<string, { command: string; args: string[] }>;
+  /** US dollars that this session may spend. */
+  budget?: number;
+  /** Asks the agent to stop now. */
+  signal: AbortSignal;
+  record(entry: TranscriptEntry): void;
+  /** Reports the session's whole cost so far. */
+  spent(usd: number): void;
+  /** Tells the idle guard that the agent is alive, and how many of its tools are running. */
+  alive(runningTools?: number): void;
+}
+
+/** Translates between one kind of agent program and Pawl. An exception counts as a crash. */
+export type Agent = (session: Session) => Promise<Ending>;
+
+export const HAND_OVER =
+  'Your context is nearly full. Stop now: append to claude-progress.txt what is done and what comes next, ' +
+  'report `unfinished` with the same, and end your turn. A fresh session will go on from your files.';

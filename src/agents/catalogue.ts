@@ -1,0 +1,48 @@
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export const PROVIDER_NAMES = ['anthropic', 'openai', 'google'] as const;
+
+export type ProviderName = (typeof PROVIDER_NAMES)[number];
+export type AgentName = (typeof AGENT_NAMES)[number] | 'command' | 'acp';
+
+export interface AgentChoice {
+  name: AgentName;
+  /** For `command` and `acp`: what to run with `bash -c`. */
+  command?: string;
+  /** Whose model API it calls. Without one, it gets no key and no route to a model. */
+  provider?: ProviderName;
+  model?: string;
+}
+
+export const AGENTS: Record<AgentName, { provider?: ProviderName; reportsCost: boolean }> = {
+  claude: { provider: 'anthropic', reportsCost: true },
+  codex: { provider: 'openai', reportsCost: false },
+  gemini: { provider: 'google', reportsCost: false },
+  opencode: { provider: 'anthropic', reportsCost: true },
+  command: { reportsCost: false },
+  acp: { reportsCost: false },
+};
+
+interface Provider {
+  /** The variables that may hold its credential, in order of preference. */
+  keys: [string, ...string[]];
+  urlVariable: string;
+  url: string;
+}
+
+export const PROVIDERS: Record<ProviderName, Provider> = {
+  anthropic: {
+    keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    url: 'https://api.anthropic.com',
+  },
+  openai: {
+    keys: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
+    urlVariable: 'OPENAI_BASE_URL',
+    url: 'https://api.openai.com/v1',
+  },
+  google: {
+    keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+    urlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    url: 'https://generativelanguage.googleapis.com',
+  },
+};

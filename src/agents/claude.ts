@@ -1,0 +1,133 @@
+import {
+  query,
+  type HookCallback,
+  type Query,
+  type SDKAssistantMessageError,
+  type SDKMessage,
+  type SDKResultMessage,
+} from '@anthropic-ai/claude-agent-sdk';
+import type { Ending, TranscriptEntry } from '../jobs/job.ts';
+import { tail } from '../text.ts';
+import { HAND_OVER, type Agent, type Session } from './agent.ts';
+
+const TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep'];
+const HAND_OVER_AT_PERCENT = 80;
+
+const QUIET = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+};
+
+export const claudeAgent: Agent = async (session) => {
+  let stderr = '';
+  let toldToHandOver = false;
+
+  // This runs before every tool, so the coordinator knows each call's cost before the next call can start.
+  const reportCost: HookCallback = async () => {
+    const usage = await conversation.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
+    session.spent(usage.session.total_cost_usd);
+    return {};
+  };
+  const watchContext: HookCallback = async () => {
+    const { percentage } = await conversation.getContextUsage({ detail: 'summary' });
+    if (toldToHandOver || percentage < HAND_OVER_AT_PERCENT) return {};
+    toldToHandOver = true;
+    session.record({ kind: 'pawl', text: HAND_OVER });
+    return { hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: HAND_OVER } };
+  };
+
+  const conversation: Query = query({
+    prompt: session.prompt,
+    options: {
+      cwd: session.workspace,
+      model: session.agent.model,
+      env: { ...session.env, ...session.modelEnv, ...QUIET },
+      systemPrompt: { type: 'preset', preset: 'claude_code' },
+      tools: TOOLS,
+      allowedTools: [...TOOLS, ...Object.keys(session.servers).map((name) => `mcp__${name}`)],
+      permissionMode: 'dontAsk',
+      mcpServers: Object.fromEntries(
+        Object.entries(session.servers).map(([name, server]) => [name, { ...server, alwaysLoad: true }]),
+      ),
+      strictMcpConfig: true,
+      // A repository's own settings could hold hooks, and an earlier session could have written them.
+      settingSources: [],
+      settings: { autoCompactEnabled: false },
+      persistSession: false,
+      maxBudgetUsd: session.budget,
+      hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolUse: [{ hooks: [watchContext] }] },
+      stderr: (text) => (stderr = tail(stderr + text, 2000)),
+    },
+  });
+  // Unlike an abort, an interrupt still yields a result, and with it the cost.
+  session.signal.addEventListener('abort', () => void conversation.interrupt().catch(() => {}));
+
+  try {
+    const ending = await follow(conversation, session);
+    return ending.kind === 'finished' && toldToHandOver ? { kind: 'context-full' } : ending;
+  } catch (error) {
+    throw new Error(`${String(error)}\n${stderr}`, { cause: error });
+  }
+};
+
+/** Stops at the result: a background task would keep the stream open for ever. */
+async function follow(conversation: Query, session: Session): Promise<Ending> {
+  let runningTools = 0;
+  let apiError: SDKAssistantMessageError | undefined;
+  let resetsAt: number | undefined;
+  for await (const message of conversation) {
+    for (const entry of entriesOf(message)) {
+      runningTools += Number(entry.kind === 'tool') - Number(entry.kind === 'result');
+      session.record(entry);
+    }
+    session.alive(runningTools);
+    if (message.type === 'assistant') apiError = message.error;
+    if (message.type === 'rate_limit_event' && message.rate_limit_info.status === 'rejected') {
+      resetsAt = message.rate_limit_info.resetsAt;
+    }
+    if (message.type === 'result') {
+      session.spent(message.total_cost_usd);
+      return endingOf(message, apiError, resetsAt);
+    }
+  }
+  throw new Error('Claude ended without a result.');
+}
+
+function entriesOf(message: SDKMessage): TranscriptEntry[] {
+  if (message.type !== 'assistant' && message.type !== 'user') return [];
+  const { content } = message.message;
+  if (typeof content === 'string') return [];
+  return content.flatMap((block): TranscriptEntry[] => {
+    if (block.type === 'text' && message.type === 'assistant') return [{ kind: 'text', text: block.text }];
+    if (block.type === 'tool_use') return [{ kind: 'tool', tool: block.name, text: JSON.stringify(block.input) }];
+    if (block.type !== 'tool_result') return [];
+    const parts = typeof block.content === 'string' ? [{ text: block.content }] : (block.content ?? []);
+    return [{ kind: 'result', text: parts.map((part) => ('text' in part ? part.text : `[${part.type}]`)).join('\n') }];
+  });
+}
+
+/** An API failure arrives as a "success" with `is_error` set, so the subtype alone says little. */
+function endingOf(result: SDKResultMessage, apiError?: SDKAssistantMessageError, resetsAt?: number): Ending {
+  if (result.subtype === 'error_max_budget_usd') return { kind: 'interrupted' };
+  if (result.terminal_reason === 'prompt_too_long' || result.terminal_reason === 'blocking_limit') {
+    return { kind: 'context-full' };
+  }
+  if (!result.is_error) return { kind: 'finished' };
+  const detail = result.subtype === 'success' ? result.result : result.errors.join('\n');
+  switch (apiError) {
+    case 'authentication_failed':
+    case 'oauth_org_not_allowed':
+    case 'account_on_hold':
+    case 'verification_required':
+    case 'billing_error':
+    case 'model_not_found':
+      return { kind: 'refused', detail };
+    case 'rate_limit':
+    case 'overloaded':
+    case 'server_error':
+      return { kind: 'limit', detail, until: resetsAt && resetsAt * 1000 };
+    default:
+      return { kind: 'crashed', detail };
+  }
+}

@@ -1,0 +1,9 @@
+import type { Agent } from './agent.ts';
+import type { AgentName } from './catalogue.ts';
+
+/** Loads only the adapter in use: an agent's library takes longer to import than a whole job takes to start. */
+export async function loadAgent(name: AgentName): Promise<Agent> {
+  if (name === 'command') return (await import('./command.ts')).commandAgent;
+  if (name === 'claude') return (await import('./claude.ts')).claudeAgent;
+  throw new Error(`Pawl has no adapter for the ${name} agent.`);
+}

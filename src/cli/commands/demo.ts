@@ -1,0 +1,35 @@
+import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { UserError } from '../../errors.ts';
+import { shipped } from '../../package.ts';
+import { BRIEF_FILE } from '../../project/layout.ts';
+import { shellWord } from '../../text.ts';
+import type { RunFlags } from '../flags.ts';
+import { runInTerminal } from './run.ts';
+
+const INTRODUCTION = `The agent in this demo is scripted: it copies prepared files, and needs no key.
+Git, the sandbox, the app, the browser and the gate are real. Watch for one
+false "done" and one regression.
+`;
+
+export async function demoCommand(flags: RunFlags): Promise<void> {
+  const brief = shipped('demo/brief.txt');
+  const projectDir = flags.projectDir ? resolve(flags.projectDir) : mkdtempSync(join(tmpdir(), 'pawl-demo-'));
+  if (holdsOtherWork(projectDir, brief)) {
+    throw new UserError(`The demo builds a new project, and ${projectDir} is not empty.`, 'Type: pawl demo');
+  }
+  const say = flags.json ? console.error : console.log;
+  say(INTRODUCTION);
+
+  const agentCommand = [process.execPath, shipped('demo/agent.js')].map(shellWord).join(' ');
+  const { outcome } = await runInTerminal(undefined, { ...flags, projectDir, brief, agentCommand, jobs: 2 });
+  if (outcome === 'done') say(`\nTo use the app, type: cd ${shellWord(projectDir)} && bash init.sh`);
+}
+
+/** An earlier demo may be gone on with. Anything else is the person's own, and no place for a scripted agent. */
+function holdsOtherWork(folder: string, brief: string): boolean {
+  if (!existsSync(folder) || readdirSync(folder).length === 0) return false;
+  const spec = join(folder, BRIEF_FILE);
+  return !existsSync(spec) || !readFileSync(spec).equals(readFileSync(brief));
+}

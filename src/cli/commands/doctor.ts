@@ -1,0 +1,107 @@
+import { existsSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { styleText } from 'node:util';
+import { billingOf } from '../../agents/credentials.ts';
+import { messageOf } from '../../errors.ts';
+import { planFilesOf } from '../../project/load.ts';
+import { requireCommitted } from '../../run/preflight.ts';
+import type { ProjectOptions } from '../../run/options.ts';
+import { openSite } from '../../run/site.ts';
+import { verify } from '../../run/verify.ts';
+import { writeCommit } from '../../repo/commit.ts';
+import { Repository } from '../../repo/repository.ts';
+import { requireChromium, requireGit, requireSandbox } from '../../sandbox/requirements.ts';
+import { agentsInUse } from '../../settings/agents.ts';
+import { readSnapshot } from '../../status/read.ts';
+import { remove } from '../../system/files.ts';
+import { count, plain } from '../../text.ts';
+import type { Flags } from '../flags.ts';
+
+interface Finding {
+  name: string;
+  ok: boolean;
+  text: string;
+}
+
+/** The smallest project that needs everything: a sandbox, a server in it, and a browser that reaches the server. */
+const TRIAL = {
+  'feature_list.json': '[{"id": "trial", "title": "A page opens", "passes": true}]',
+  'init.sh': `exec node -e "require('http').createServer((_, reply) => reply.end('ready')).listen(process.env.PORT)"`,
+  'checks/trial.spec.ts': `import { expect, test } from '@playwright/test';
+test('a page opens', async ({ page }) => {
+  await page.goto('/');
+  await expect(page.getByText('ready')).toBeVisible();
+});`,
+};
+
+export async function doctorCommand({
+  json,
+  ...flags
+}: Flags & { agent?: string; agentCommand?: string }): Promise<void> {
+  const options = flags as ProjectOptions;
+  const { env } = process;
+  const findings: Finding[] = [];
+  const examine = async (name: string, look: () => string | Promise<string>): Promise<void> => {
+    const finding = await Promise.resolve()
+      .then(look)
+      .then(
+        (text) => ({ name, ok: true, text }),
+        (error: unknown) => ({ name, ok: false, text: messageOf(error) }),
+      );
+    findings.push(finding);
+    if (!json) console.log(line(finding));
+  };
+
+  await examine('git', () => requireGit(env));
+  await examine(
+    'sandbox',
+    () => (requireSandbox(env), process.platform === 'linux' ? 'bubblewrap starts' : 'untested on this system'),
+  );
+  await examine('browser', () => requireChromium(env));
+  if (findings.every(({ ok }) => ok)) await examine('trial', trial);
+  await examine('agent', async () =>
+    agentsInUse((await openSite(options)).settings)
+      .map((agent) => billingOf(agent, env))
+      .join('\n'),
+  );
+  await examine('project', () => describeProject(options));
+
+  const ok = findings.every((finding) => finding.ok);
+  if (json) console.log(JSON.stringify({ ok, findings }));
+  process.exitCode = ok ? 0 : 2;
+}
+
+async function trial(): Promise<string> {
+  const folder = mkdtempSync(join(tmpdir(), 'pawl-doctor-'));
+  try {
+    const repository = await Repository.create(join(folder, 'project'), process.env);
+    const edits = Object.entries(TRIAL).map(([path, text]) => ({ path, text }));
+    await repository.git.text([
+      'update-ref',
+      'HEAD',
+      await writeCommit(repository, { message: 'A trial', parents: [], edits }),
+    ]);
+    const environment = { ...process.env, XDG_CACHE_HOME: join(folder, 'cache') };
+    const { passed, verdicts } = await verify({ projectDir: repository.root, environment });
+    if (!passed) throw new Error(verdicts[0]!.output);
+    return 'a browser check passes in the sandbox';
+  } finally {
+    remove(folder);
+  }
+}
+
+async function describeProject(options: ProjectOptions): Promise<string> {
+  const site = await openSite(options);
+  if (!planFilesOf(site.settings).some((file) => existsSync(join(site.directory, file))))
+    return `no plan in ${site.directory} yet`;
+  const snapshot = await readSnapshot(options);
+  if (!snapshot.repository)
+    throw new Error(`${site.directory} has a plan, but is not the root of a git repository.\nType: git init`);
+  await requireCommitted(snapshot, snapshot.repository, snapshot.project);
+  return `${count(snapshot.project.plan!.features.length, 'feature')} in ${snapshot.project.planFile}`;
+}
+
+function line({ name, ok, text }: Finding): string {
+  return `${ok ? styleText('green', '✓') : styleText('red', '✗')} ${name.padEnd(8)} ${plain(text).replaceAll('\n', `\n${' '.repeat(11)}`)}`;
+}

@@ -1,0 +1,3 @@
+import type { Flags } from '../flags.ts';
+
+export async function logCommand(_id: string | undefined, _flags: Flags): Promise<void> {}

@@ -1,0 +1,13 @@
+import type { ProjectOptions, RunOptions } from '../run/options.ts';
+
+/** The flags that every command takes. */
+export interface Flags extends Pick<ProjectOptions, 'projectDir' | 'plan'> {
+  json?: boolean;
+}
+
+/** Flags are named as the settings are, and the settings' own schema checks their values. */
+export interface RunFlags extends Flags, Omit<RunOptions, 'agent' | 'brief'> {
+  agent?: string;
+  /** A file, unlike the library's option of this name. */
+  brief?: string;
+}

@@ -1,0 +1,131 @@
+#!/usr/bin/env node
+/** Declares the commands. Each is imported only when it runs, so that `pawl --help` loads nothing else. */
+import { Command, CommanderError, InvalidArgumentError, Option } from '@commander-js/extra-typings';
+import { version } from '../package.ts';
+
+function number(text: string): number {
+  const value = Number(text.replace(/^\$/, ''));
+  if (text.trim() === '' || !Number.isFinite(value)) throw new InvalidArgumentError('Expected a number.');
+  return value;
+}
+
+const pawl = new Command('pawl')
+  .description('Runs coding agents for hours or days, and lands only work that it has proven.')
+  .version(version())
+  .option('-C, --project-dir <dir>', "the project's folder (default: .)")
+  .option('--plan <file>', 'the feature list (default: feature_list.json, then prd.json)')
+  .option('--json', 'print JSON')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('For the options, type: pawl --help')
+  .exitOverride();
+
+const noSandbox = new Option('--no-sandbox', 'run agents, the app and the checks with your own rights');
+
+/** A command that starts sessions. */
+function withAgents<Usage extends string>(usage: Usage, description: string) {
+  return pawl
+    .command(usage)
+    .description(description)
+    .option('--agent <name>', 'claude, codex, gemini or opencode (default: claude)')
+    .option('--agent-command <cmd>', 'any program as the agent: it gets the prompt on stdin')
+    .option('--acp-command <cmd>', 'any Agent Client Protocol server as the agent')
+    .option('--model <name>', "the model, by the agent's name for it")
+    .option('--budget <usd>', 'the most to spend in this run (default: 100)', number)
+    .option('--attempts <n>', 'attempts before a feature is blocked (default: 3)', number)
+    .option('--session-timeout <duration>', 'such as 90s or 45m (default: 60m)')
+    .option('--idle-timeout <duration>', 'for a session that does nothing (default: 10m)')
+    .option('--check-timeout <duration>', 'for one check (default: 2m)')
+    .option('--start-timeout <duration>', 'for init.sh (default: 10m, or 30s idle)')
+    .addOption(noSandbox);
+}
+
+withAgents('run [brief]', 'plan if there is no plan, then build until done')
+  .option('--brief <file>', 'read the brief from a file')
+  .option('-j, --jobs <n>', 'sessions at once (default: 1)', number)
+  .option('--max-iterations <n>', 'the most coder sessions in this run', number)
+  .option('--tidy-every <n>', 'run the tidier after this many landings', number)
+  .option('--trust-claims', 'leave features that are marked done, with no check, unproven')
+  .action(async (brief, _, command) =>
+    (await import('./commands/run.ts')).runCommand(brief, command.optsWithGlobals()),
+  );
+
+withAgents('init [brief]', 'plan only, so that you can read the plan first')
+  .option('--brief <file>', 'read the brief from a file')
+  .action(async (brief, _, command) =>
+    (await import('./commands/run.ts')).runCommand(brief, { ...command.optsWithGlobals(), planOnly: true }),
+  );
+
+pawl
+  .command('status')
+  .description('where each feature stands, the spend, and what needs you')
+  .action(async () => (await import('./commands/status.ts')).statusCommand(pawl.opts()));
+
+pawl
+  .command('verify [ids...]')
+  .description('run the checks on HEAD, with no model')
+  .option('--junit <file>', 'also write a JUnit report')
+  .addOption(noSandbox)
+  .action(async (ids, _, command) =>
+    (await import('./commands/verify.ts')).verifyCommand(ids, command.optsWithGlobals()),
+  );
+
+pawl
+  .command('log [id]')
+  .description("the sessions so far, or one feature's transcripts")
+  .action(async (id) => (await import('./commands/log.ts')).logCommand(id, pawl.opts()));
+
+const steering = (): Promise<typeof import('./commands/steer.ts')> => import('./commands/steer.ts');
+
+withAgents('add <text...>', 'have the initializer append features to the plan').action(async (text, _, command) =>
+  (await steering()).addCommand(text.join(' '), command.optsWithGlobals()),
+);
+
+pawl
+  .command('note <text...>')
+  .description('tell every later session something')
+  .action(async (text) => (await steering()).steerCommand({ type: 'note', text: text.join(' ') }, pawl.opts()));
+
+pawl
+  .command('answer <id> <text...>')
+  .description("answer a feature's question")
+  .action(async (task, text) =>
+    (await steering()).steerCommand({ type: 'answer', task, text: text.join(' ') }, pawl.opts()),
+  );
+
+pawl
+  .command('retry <id>')
+  .description('give a blocked or skipped feature fresh attempts')
+  .action(async (task) => (await steering()).steerCommand({ type: 'retry', task }, pawl.opts()));
+
+pawl
+  .command('skip <id>')
+  .description('leave a feature unbuilt')
+  .action(async (task) => (await steering()).steerCommand({ type: 'skip', task }, pawl.opts()));
+
+pawl
+  .command('stop')
+  .description('finish what is running, then exit')
+  .action(async () => (await steering()).steerCommand({ type: 'stop' }, pawl.opts()));
+
+pawl
+  .command('doctor')
+  .description('check this machine and the project, and say what to fix')
+  .option('--agent <name>', 'the agent to check for')
+  .option('--agent-command <cmd>', 'check for a command as the agent')
+  .action(async (_, command) => (await import('./commands/doctor.ts')).doctorCommand(command.optsWithGlobals()));
+
+pawl
+  .command('demo')
+  .description('see the whole loop with a scripted agent, and no key')
+  .addOption(noSandbox)
+  .action(async (_, command) => (await import('./commands/demo.ts')).demoCommand(command.optsWithGlobals()));
+
+// A reader such as `head` may leave before Pawl is done, which is no reason to stop a build.
+process.stdout.on('error', () => {});
+
+try {
+  await pawl.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
+  else (await import('./failure.ts')).reportFailure(error);
+}

@@ -1,0 +1,106 @@
+import { UserError } from '../errors.ts';
+import { choreOf, CHORES, nameOf } from '../journal/chores.ts';
+import type { Setback } from '../journal/events.ts';
+import { criteriaHash } from '../plan/criteria.ts';
+import { setPasses } from '../plan/edit.ts';
+import { NOTES_FILE } from '../project/layout.ts';
+import { withNote } from '../project/notes.ts';
+import type { Project } from '../project/project.ts';
+import { trailersFor } from '../project/proofs.ts';
+import { writeCommit, type Edit } from '../repo/commit.ts';
+import type { Repository } from '../repo/repository.ts';
+import { planAfter } from '../roles/planning.ts';
+import { isPlanning } from '../run/agenda.ts';
+import { briefEdits, rebase } from '../run/candidate.ts';
+import type { Standing } from '../run/needs.ts';
+import { count, listed, oneLine } from '../text.ts';
+
+export interface Member extends Standing {
+  title: string;
+  commit: string;
+  /** Features that it adds to the plan. */
+  added: number;
+}
+
+export interface Batch {
+  /** The commit to test and, if it passes, to land. */
+  tip: string;
+  members: Member[];
+  /** Candidates that do not fit on the branch itself. One that only clashes with another member waits its turn. */
+  misfits: { id: string; setback: Setback }[];
+}
+
+/** One commit for each candidate, stacked on `base`. Several get a merge commit, so first parents are tested trees. */
+export async function buildBatch(repository: Repository, base: Project, candidates: Standing[]): Promise<Batch> {
+  const batch: Batch = { tip: base.commit, members: [], misfits: [] };
+  const passing = new Map<string, boolean>();
+  const touched = new Set<string>();
+  let { notes } = base;
+
+  for (const candidate of candidates) {
+    const { id, feature, task, checkFiles } = candidate;
+    const work = task.work!;
+    const { tree, edits: merged, conflicts } = await rebase(repository, work, batch.tip);
+    if (conflicts.length > 0 && batch.members.length === 0) {
+      const summary = `It conflicts with the branch in ${listed(conflicts)}.`;
+      batch.misfits.push({ id, setback: { reason: 'conflict', summary, detail: '' } });
+    }
+    if (conflicts.length > 0 || checkFiles.some(({ path }) => touched.has(path))) continue;
+
+    const plan = isPlanning(id) ? await planAfter(repository, base, work).catch(asSetback) : undefined;
+    if (plan && 'reason' in plan) {
+      batch.misfits.push({ id, setback: plan });
+      continue;
+    }
+
+    const chore = choreOf(id);
+    const title = oneLine(chore ? CHORES[chore].title : feature!.title, 100);
+    const edits: Edit[] = [...merged, ...checkFiles, ...briefEdits(base, candidate)];
+    if (plan) edits.push({ path: base.planFile, text: plan.text });
+    if (feature) edits.push({ path: base.planFile, text: setPasses(base.plan!, passing.set(id, true)) });
+    const note = work.notes || (chore === 'plan' && `Planned ${count(plan!.added, 'feature')}.`);
+    if (note) edits.push({ path: NOTES_FILE, text: (notes = withNote(notes, `${nameOf(id)}: ${title}`, note)) });
+
+    const subject = chore ? `${CHORES[chore].commitType}: ${title.toLowerCase()}` : `feat(${id}): ${title}`;
+    const message = `${subject}\n\n${await trailersOf(repository, candidate, base.checksFolder)}`;
+    const parents = base.unborn ? [] : [batch.tip];
+    batch.tip = await writeCommit(repository, {
+      message,
+      parents,
+      tree: tree ?? (base.unborn ? await repository.treeOf(base.commit) : undefined),
+      edits,
+    });
+    batch.members.push({ ...candidate, title, commit: batch.tip, added: plan?.added ?? 0 });
+    for (const { path } of checkFiles) touched.add(path);
+  }
+
+  if (batch.members.length > 1) {
+    const message = `Land ${oneLine(listed(batch.members.map(({ id }) => id)), 100)}\n\n${trailersFor('pawl:batch', {})}`;
+    batch.tip = await writeCommit(repository, {
+      message,
+      parents: [base.commit, batch.tip],
+      tree: await repository.treeOf(batch.tip),
+    });
+  }
+  return batch;
+}
+
+async function trailersOf(
+  repository: Repository,
+  { id, feature, draft, checkFiles, task }: Standing,
+  folder: string,
+): Promise<string> {
+  const { base, commit } = task.work!;
+  const scaffold = isPlanning(id) ? await repository.changes(base, commit) : [];
+  const written = [
+    ...checkFiles,
+    ...scaffold.flatMap(({ path, after }) => (after && path.startsWith(`${folder}/`) ? { path, blob: after } : [])),
+  ];
+  const checks = written.map(({ path, blob }): [string, string] => [blob.id, oneLine(path)]);
+  return trailersFor(id, { criteria: feature && criteriaHash(feature), proof: draft?.proof, checks });
+}
+
+function asSetback(error: unknown): Setback {
+  if (!(error instanceof UserError)) throw error;
+  return { reason: 'plan', summary: `The plan is not usable: ${oneLine(error.message)}`, detail: error.message };
+}

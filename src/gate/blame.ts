@@ -1,0 +1,75 @@
+/** What a red gate means. Pure. */
+import type { CheckResult } from '../jobs/job.ts';
+import type { EventBody, Setback } from '../journal/events.ts';
+import { projectCheck } from '../project/layout.ts';
+import { isSessionsCheck, type Project } from '../project/project.ts';
+import type { Standing } from '../run/needs.ts';
+import { listed, oneLine } from '../text.ts';
+import { describeFailures } from './suite.ts';
+
+/** Either the app did not start, or these checks failed. */
+export type Red = { app: string } | { failures: CheckResult[] };
+
+/** Nobody in a red batch is charged. Those whose own check failed are tried alone, or else it is cut in half. */
+export function splitBatch(members: Standing[], red: Red): string[][] {
+  const failed = new Set('failures' in red ? red.failures.map(({ file }) => file) : []);
+  const ids = members.map(({ id }) => id);
+  const suspects = members.filter(({ check }) => check && failed.has(check)).map(({ id }) => id);
+  const groups =
+    suspects.length > 0
+      ? [ids.filter((id) => !suspects.includes(id)), ...suspects.map((id) => [id])]
+      : [ids.slice(0, ids.length >> 1), ids.slice(ids.length >> 1)];
+  return groups.filter((group) => group.length > 0);
+}
+
+/** For a candidate that was alone on top of `base`. */
+export function blame(step: string, candidate: Standing, base: Project, red: Red): EventBody {
+  const { id, task, check, draft, repairs } = candidate;
+  const turnBack = (setback: Setback): EventBody => ({ type: 'turned-back', step, task: id, setback });
+  if ('app' in red)
+    return turnBack({ reason: 'app', summary: `The app did not start: ${oneLine(red.app)}`, detail: red.app });
+
+  const written = new Set([draft?.check, ...(repairs?.checks ?? [])]);
+  const unusable = red.failures.find(({ file, status }) => status === 'invalid' && written.has(file));
+  if (unusable) {
+    return turnBack({
+      reason: 'no-usable-check',
+      summary: `${unusable.file}: ${oneLine(unusable.output)}`,
+      ...describeFailures([unusable]),
+    });
+  }
+
+  const shared = red.failures.find(({ file }) => file === projectCheck(base.checksFolder));
+  if (shared)
+    return turnBack({ reason: 'project-check', summary: `${shared.file} fails.`, ...describeFailures([shared]) });
+
+  const failure = describeFailures(red.failures);
+  const { checks, detail } = failure;
+  if (task.work?.dispute) {
+    const persons = checks.filter((file) => file !== draft?.check && !isSessionsCheck(base, file));
+    if (persons.length > 0) {
+      const text = `This work fails ${listed(persons)}, which you wrote, so no session may change it. The coder says: ${task.work.dispute}`;
+      return { type: 'asked', step, task: id, text };
+    }
+    // Repairs that the branch has overtaken are no ruling on it.
+    const ruled = repairs ? task.ruled : [];
+    if (checks.some((file) => !ruled.includes(file))) return { type: 'disputed', step, task: id, checks, detail };
+    return turnBack({
+      reason: 'dispute-lost',
+      summary: `After a tester's ruling, it still fails ${listed(checks)}.`,
+      ...failure,
+    });
+  }
+
+  if (check && checks.includes(check))
+    return turnBack({ reason: 'check', summary: `Its check fails: ${gist(red.failures[0]!)}`, ...failure });
+  return turnBack({
+    reason: 'regression',
+    summary: `It breaks ${listed(checks)}: ${gist(red.failures[0]!)}`,
+    ...failure,
+  });
+}
+
+export function gist({ output }: CheckResult): string {
+  return oneLine(/^\w*Error: (.+)/m.exec(output)?.[1] ?? output, 120);
+}

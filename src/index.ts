@@ -1,0 +1,10 @@
+export { UserError } from './errors.ts';
+export type { Role, TranscriptEntry } from './jobs/job.ts';
+export type { Outcome, PawlEvent, Setback, SteeringBody } from './journal/events.ts';
+export type { JobOptions, ProjectOptions, RunOptions } from './run/options.ts';
+export { run, type RunResult } from './run/run.ts';
+export { steer } from './run/steer.ts';
+export { verify, type Verdict, type Verification, type VerifyOptions } from './run/verify.ts';
+export type { SettingsFile } from './settings/schema.ts';
+export { status } from './status/read.ts';
+export type { FeatureState, FeatureStatus, Status } from './status/status.ts';

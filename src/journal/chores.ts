@@ -1,0 +1,42 @@
+/** Tasks that are no feature. No plan may use their prefix. */
+import type { Role } from '../jobs/job.ts';
+
+export const PLAN = 'pawl:plan';
+export const REPAIR = 'pawl:repair';
+export const REVIEW = 'pawl:review';
+export const TIDY = 'pawl:tidy';
+const ADD = 'pawl:add:';
+const STEADY = 'pawl:steady:';
+
+export type Chore = 'plan' | 'add' | 'repair' | 'review' | 'tidy' | 'steady';
+
+export const CHORES: Record<Chore, { role: Role; title: string; commitType: string; optional: boolean }> = {
+  plan: { role: 'initializer', title: 'Plan the project', commitType: 'chore', optional: false },
+  add: { role: 'initializer', title: 'Add features to the plan', commitType: 'chore', optional: false },
+  repair: { role: 'coder', title: "Repair the project's own check", commitType: 'fix', optional: false },
+  review: { role: 'reviewer', title: 'Add what the plan missed', commitType: 'chore', optional: true },
+  tidy: { role: 'tidier', title: 'Tidy the code', commitType: 'refactor', optional: true },
+  steady: { role: 'tester', title: 'Steady a flaky check', commitType: 'test', optional: true },
+};
+
+export function choreOf(task: string): Chore | undefined {
+  return task.startsWith('pawl:') ? (task.split(':')[1] as Chore) : undefined;
+}
+
+export function addTask(number: number): string {
+  return `${ADD}${number}`;
+}
+
+export function steadyTask(check: string): string {
+  return `${STEADY}${check}`;
+}
+
+export function checkToSteady(task: string): string {
+  return task.slice(STEADY.length);
+}
+
+/** What the person types and reads for a task. An initializer's question has the id `plan`. */
+export function nameOf(task: string): string {
+  const chore = choreOf(task);
+  return chore === 'add' ? 'plan' : (chore ?? task);
+}

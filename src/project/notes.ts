@@ -1,0 +1,26 @@
+/** claude-progress.txt. Sessions append to it, and Pawl files their lines under a heading for the work they landed. */
+
+/** The lines that a session added, wherever it put them. What it changed or removed is ignored. */
+export function addedNotes(before: string, after: string): string {
+  if (after.startsWith(before)) return after.slice(before.length).trim();
+  const known = new Set(before.split(/\r?\n/));
+  return after
+    .split(/\r?\n/)
+    .filter((line) => !known.has(line))
+    .join('\n')
+    .trim();
+}
+
+export function withNote(notes: string, heading: string, note: string): string {
+  const gap = notes === '' ? '' : notes.endsWith('\n') ? '\n' : '\n\n';
+  const entry = `${gap}## ${heading}\n${note.replaceAll('\r\n', '\n')}\n`;
+  return notes + (notes.includes('\r\n') ? entry.replaceAll('\n', '\r\n') : entry);
+}
+
+/** The latest note that landed with a feature. */
+export function noteOf(notes: string, id: string): string | undefined {
+  const start = `\n${notes}`.lastIndexOf(`\n## ${id}: `);
+  if (start === -1) return undefined;
+  const end = notes.indexOf('\n## ', start);
+  return notes.slice(start, end === -1 ? undefined : end).trim();
+}

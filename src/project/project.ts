@@ -1,0 +1,46 @@
+import { criteriaHash } from '../plan/criteria.ts';
+import type { Feature } from '../plan/feature.ts';
+import type { Plan } from '../plan/parse.ts';
+import type { Blob } from '../repo/repository.ts';
+import type { Proofs } from './proofs.ts';
+
+/** The person's project at one commit: everything that a decision depends on, read once. */
+export interface Project {
+  commit: string;
+  /** The branch has no commit yet, and `commit` is a stand-in that never becomes part of it. */
+  unborn: boolean;
+  planFile: string;
+  plan?: Plan;
+  checksFolder: string;
+  /** Every file in the checks folder. */
+  checkFiles: Map<string, Blob>;
+  /** Each feature's check, by id. */
+  checks: Map<string, string>;
+  brief?: string;
+  notes: string;
+  proofs: Proofs;
+}
+
+export function isPassing(project: Project, feature: Feature): boolean {
+  return feature.passes && project.checks.has(feature.id);
+}
+
+/** Marked done by someone other than Pawl, with no check to show for it. */
+export function isClaimed(project: Project, feature: Feature): boolean {
+  return feature.passes && !project.checks.has(feature.id);
+}
+
+export function isSessionsCheck(project: Project, file: string): boolean {
+  return project.proofs.sessionBlobs.has(project.checkFiles.get(file)?.id ?? '');
+}
+
+/** Its criteria are no longer the ones that it was proven against. */
+export function isReworded(project: Project, feature: Feature): boolean {
+  const landing = project.proofs.landings.get(feature.id);
+  return landing !== undefined && landing.criteria !== criteriaHash(feature);
+}
+
+export function featureOfCheck(project: Project, file: string): string | undefined {
+  for (const [id, check] of project.checks) if (check === file) return id;
+  return undefined;
+}

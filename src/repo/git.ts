@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { codeOf, UserError } from '../errors.ts';
+
+/** Hooks and monitors can be tracked files, which an agent may have written. They must not run outside a sandbox. */
+const SAFE = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'].flatMap(
+  (setting) => ['-c', setting],
+);
+
+/** Set when Pawl is itself called from git, as in a hook. They would point every call at the wrong place. */
+const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
+
+export interface GitOptions {
+  input?: string | Buffer;
+  /** A descriptor to hold open until git is done, even if Pawl is killed first. */
+  holding?: number;
+}
+
+export interface GitResult {
+  status: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Calls git in one place, with no shell in between. */
+export class Git {
+  readonly #cwd: string;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(cwd: string, env: NodeJS.ProcessEnv, overrides: Record<string, string> = {}) {
+    this.#cwd = cwd;
+    this.#env = {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => !INHERITED.test(name))),
+      GIT_LITERAL_PATHSPECS: '1',
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_TERMINAL_PROMPT: '0',
+      LC_ALL: 'C',
+      ...overrides,
+    };
+  }
+
+  /** For calls whose failure is an answer. */
+  try(args: string[], { input, holding }: GitOptions = {}): Promise<GitResult> {
+    return new Promise((resolve, reject) => {
+      // In a group of its own, so that Ctrl-C does not stop it half way.
+      const child = spawn('git', [...SAFE, ...args], {
+        cwd: this.#cwd,
+        env: this.#env,
+        detached: true,
+        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', holding ?? 'ignore'],
+      });
+      const stdout: Buffer[] = [];
+      let stderr = '';
+      child.stdin?.on('error', () => {}).end(input);
+      child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
+      child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
+      child.on('error', (error) =>
+        reject(codeOf(error) === 'ENOENT' ? new UserError('Pawl needs git.', 'Install git 2.38 or newer.') : error),
+      );
+      child.on('close', (status) => resolve({ status: status ?? 128, stdout: Buffer.concat(stdout), stderr }));
+    });
+  }
+
+  async bytes(args: string[], options?: GitOptions): Promise<Buffer> {
+    const { status, stdout, stderr } = await this.try(args, options);
+    if (status === 0) return stdout;
+    throw new Error(`git ${args[0]} failed: ${stderr.trim()}`);
+  }
+
+  async text(args: string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().trimEnd();
+  }
+
+  /** The fields of output that was asked for with `-z`. */
+  async fields(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
+  }
+}

@@ -1,0 +1,175 @@
+import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { UserError } from '../errors.ts';
+import { Git } from './git.ts';
+
+const FALLBACK_IDENTITY = 'Pawl <pawl@localhost>';
+
+export interface Blob {
+  mode: string;
+  id: string;
+}
+
+/** One path's change. A side is missing where the path does not exist. */
+export interface Change {
+  path: string;
+  before?: Blob;
+  after?: Blob;
+}
+
+export interface Trailers {
+  commit: string;
+  trailers: [key: string, value: string][];
+}
+
+/** The person's repository, and the questions that Pawl asks of it. Nothing here touches the branch or their files. */
+export class Repository {
+  readonly git: Git;
+  readonly root: string;
+  readonly gitFolder: string;
+  /** What linked worktrees share: objects and refs. */
+  readonly commonFolder: string;
+  readonly objectFormat: string;
+  #identity?: Promise<string>;
+
+  private constructor(env: NodeJS.ProcessEnv, [root, gitFolder, commonFolder, objectFormat]: string[]) {
+    this.git = new Git(root!, env);
+    this.root = root!;
+    this.gitFolder = gitFolder!;
+    this.commonFolder = commonFolder!;
+    this.objectFormat = objectFormat!;
+  }
+
+  /** The repository that holds `directory`, whose root may be further up. */
+  static async around(directory: string, env: NodeJS.ProcessEnv): Promise<Repository | undefined> {
+    if (!existsSync(directory)) return undefined;
+    const facts = ['--show-toplevel', '--git-dir', '--git-common-dir', '--show-object-format'];
+    const { status, stdout, stderr } = await new Git(directory, env).try([
+      'rev-parse',
+      '--path-format=absolute',
+      ...facts,
+    ]);
+    if (status === 0) return new Repository(env, stdout.toString().split('\n'));
+    if (stderr.includes('not a git repository')) return undefined;
+    throw new UserError(`git cannot open ${directory}:\n${stderr.trim()}`);
+  }
+
+  /** The repository whose root is `directory`. */
+  static async at(directory: string, env: NodeJS.ProcessEnv): Promise<Repository | undefined> {
+    const repository = await Repository.around(directory, env);
+    return repository && repository.root === realpathSync(directory) ? repository : undefined;
+  }
+
+  static async create(directory: string, env: NodeJS.ProcessEnv): Promise<Repository> {
+    mkdirSync(directory, { recursive: true });
+    const git = new Git(directory, env);
+    const preferred = (await git.try(['config', 'init.defaultBranch'])).stdout.toString().trim();
+    await git.text(['init', '--quiet', `--initial-branch=${preferred || 'main'}`]);
+    return (await Repository.at(directory, env))!;
+  }
+
+  get objectsFolder(): string {
+    return join(this.commonFolder, 'objects');
+  }
+
+  /** This repository's objects, and those that it borrows from the one it was cloned from. */
+  objectStores(): string[] {
+    const alternates = join(this.objectsFolder, 'info/alternates');
+    const borrowed = existsSync(alternates) ? readFileSync(alternates, 'utf8').split('\n').filter(Boolean) : [];
+    return [this.objectsFolder, ...borrowed.map((path) => resolve(this.objectsFolder, path))];
+  }
+
+  /** Where the journal, transcripts and evidence are. */
+  get pawlFolder(): string {
+    return join(this.gitFolder, 'pawl');
+  }
+
+  /** `Name <email>` for Pawl's commits: the person's, if git knows them. */
+  identity(): Promise<string> {
+    return (this.#identity ??= this.git
+      .try(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT'])
+      .then(({ stdout }) => /^.*>/.exec(stdout.toString())?.[0] ?? FALLBACK_IDENTITY));
+  }
+
+  async resolve(revision: string): Promise<string | undefined> {
+    const { status, stdout } = await this.git.try(['rev-parse', '--quiet', '--verify', `${revision}^{commit}`]);
+    return status === 0 ? stdout.toString().trim() : undefined;
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.git.text(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  async isAncestor(commit: string, of: string): Promise<boolean> {
+    return commit === of || (await this.git.try(['merge-base', '--is-ancestor', commit, of])).status === 0;
+  }
+
+  /** The contents of each `COMMIT:PATH` or blob id, or nothing where there is no such file. */
+  async read(names: string[]): Promise<(Buffer | undefined)[]> {
+    const batch = await this.git.bytes(['cat-file', '--batch', '--follow-symlinks'], {
+      input: `${names.join('\n')}\n`,
+    });
+    let offset = 0;
+    return names.map(() => {
+      const end = batch.indexOf('\n', offset);
+      const [, kind, size] = /^(?:[\da-f]+ )?(\w+) (\d+)$/.exec(batch.toString('utf8', offset, end)) ?? [];
+      offset = size === undefined ? end + 1 : end + Number(size) + 2;
+      return kind === 'blob' ? batch.subarray(end + 1, offset - 1) : undefined;
+    });
+  }
+
+  /** Every file at or under these paths. */
+  async files(commit: string, paths: string[]): Promise<Map<string, Blob>> {
+    const entries = await this.git.fields(['ls-tree', '-r', '-z', commit, '--', ...paths]);
+    return new Map(
+      entries.map((entry) => {
+        const tab = entry.indexOf('\t');
+        const [mode, , id] = entry.slice(0, tab).split(' ');
+        return [entry.slice(tab + 1), { mode: mode!, id: id! }];
+      }),
+    );
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    const fields = from === to ? [] : await this.git.fields(['diff-tree', '-r', '-z', '--no-renames', from, to]);
+    const blob = (mode = '', id = ''): Blob | undefined => (Number(mode) ? { mode, id } : undefined);
+    return Array.from({ length: fields.length / 2 }, (_, index) => {
+      const [oldMode, newMode, oldId, newId] = fields[2 * index]!.slice(1).split(' ');
+      return { path: fields[2 * index + 1]!, before: blob(oldMode, oldId), after: blob(newMode, newId) };
+    });
+  }
+
+  /** Pawl's trailers in the history of `commit` that `since` lacks, oldest first. */
+  async trailers(commit: string, since?: string): Promise<Trailers[]> {
+    const format = '--format=%H%n%(trailers:only,unfold)';
+    const range = since ? `${since}..${commit}` : commit;
+    const entries = await this.git.fields([
+      'log',
+      '-z',
+      '--topo-order',
+      '--reverse',
+      '--no-show-signature',
+      format,
+      range,
+    ]);
+    return entries.map((entry) => ({
+      commit: entry.slice(0, entry.indexOf('\n')),
+      trailers: Array.from(entry.matchAll(/^Pawl-(\w+): (.*)$/gm), ([, key, value]) => [key!, value!]),
+    }));
+  }
+
+  async lastChangedByPawl(path: string): Promise<boolean> {
+    const { stdout } = await this.git.try(['log', '-1', '--format=%(trailers:key=Pawl-Task)', '--', path]);
+    return stdout.includes('Pawl-Task');
+  }
+
+  async recentSubjects(commit: string, most: number): Promise<string[]> {
+    return this.git.fields(['log', '-z', `-${most}`, '--no-merges', '--no-show-signature', '--format=%h %s', commit]);
+  }
+
+  /** Which of these paths differ from `HEAD` in the index or on disk, or hold untracked files. */
+  async uncommitted(paths: string[]): Promise<string[]> {
+    const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', ...paths];
+    return (await this.git.fields(args)).map((entry) => entry.slice(3));
+  }
+}

@@ -1,0 +1,23 @@
+import type { Ending, SessionResult } from '../jobs/job.ts';
+import type { SessionStart } from '../journal/events.ts';
+import { oneLine } from '../text.ts';
+import type { Standing } from './needs.ts';
+
+/** A session that has ended. */
+export interface Aftermath {
+  step: string;
+  session: SessionStart;
+  result: SessionResult;
+  /** As it was when the session started. */
+  standing: Standing;
+  /** The commit that holds the tree it left. */
+  saved: string;
+}
+
+/** Why a session was cut short, if that was no fault of its own. */
+export function pauseReason(ending: Ending): string | undefined {
+  if (ending.kind === 'interrupted') return 'Interrupted.';
+  return ending.kind === 'limit' || ending.kind === 'refused' || ending.kind === 'unable'
+    ? oneLine(ending.detail)
+    : undefined;
+}

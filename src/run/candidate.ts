@@ -1,0 +1,36 @@
+/** Puts a task's pieces together as edits to a tree. */
+import { PLAN } from '../journal/chores.ts';
+import type { Work } from '../journal/events.ts';
+import { BRIEF_FILE } from '../project/layout.ts';
+import type { Project } from '../project/project.ts';
+import type { Edit } from '../repo/commit.ts';
+import { merge, type Merged } from '../repo/merge.ts';
+import type { Repository } from '../repo/repository.ts';
+import type { Standing } from './needs.ts';
+
+export function noWork(project: Project): Work {
+  return { base: project.commit, commit: project.commit, notes: '', unearned: true };
+}
+
+/** The work's changes on top of `onto`. With none, there is no `tree`, and that of `onto` stands. */
+export async function rebase(
+  repository: Repository,
+  work: Work | undefined,
+  onto: string,
+): Promise<Omit<Merged, 'tree'> & { tree?: string }> {
+  return work && work.commit !== work.base
+    ? merge(repository, work.base, work.commit, onto)
+    : { edits: [], conflicts: [] };
+}
+
+/** The first plan brings its brief along. A brief that the project already has is added to, never replaced. */
+export function briefEdits({ brief }: Project, { id, task: { request } }: Standing): Edit[] {
+  if (id !== PLAN || !request || (brief && sameWords(brief, request))) return [];
+  return [{ path: BRIEF_FILE, text: brief ? `${brief.trimEnd()}\n\n${request}` : request }];
+}
+
+/** Whether `whole` holds `part`, however either was saved. */
+export function sameWords(whole: string, part: string): boolean {
+  const words = (text: string): string => text.replace(/\s+/g, ' ').trim();
+  return words(whole).includes(words(part));
+}

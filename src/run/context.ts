@@ -1,0 +1,119 @@
+import { setMaxListeners } from 'node:events';
+import { LONGEST_TIMER } from '../duration.ts';
+import { UserError } from '../errors.ts';
+import type { Unable } from '../jobs/job.ts';
+import type { EventBody, WaitKind } from '../journal/events.ts';
+import type { Journal } from '../journal/journal.ts';
+import type { State } from '../journal/state.ts';
+import type { Repository } from '../repo/repository.ts';
+import type { Runner, Watcher } from '../runners/runner.ts';
+import type { Settings } from '../settings/schema.ts';
+import type { Rules } from './agenda.ts';
+import { isOverBudget } from './decide.ts';
+import type { Head } from './head.ts';
+import { watchStep } from './watch-step.ts';
+
+const FIRST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 15 * 60_000;
+/** About eight minutes in all. A model's limit ends by itself, but a registry that stays down needs a person. */
+const CHECK_WAITS = 8;
+
+export interface Parts {
+  repository: Repository;
+  settings: Settings;
+  rules: Rules;
+  journal: Journal;
+  runner: Runner;
+  head: Head;
+}
+
+/** What the steps of one run share. */
+export class Context implements Parts {
+  readonly repository: Repository;
+  readonly settings: Settings;
+  readonly rules: Rules;
+  readonly journal: Journal;
+  readonly runner: Runner;
+  readonly head: Head;
+  readonly #halt = new AbortController();
+  /** By step, for the sessions that are running. */
+  readonly #sessions = new Map<string, AbortController>();
+
+  constructor(parts: Parts) {
+    ({ repository: this.repository, settings: this.settings, rules: this.rules } = parts);
+    ({ journal: this.journal, runner: this.runner, head: this.head } = parts);
+    setMaxListeners(0, this.#halt.signal);
+  }
+
+  get state(): State {
+    return this.journal.state;
+  }
+
+  /** Aborts when the run has to end now. Its reason is the error, or else the word `interrupted`. */
+  get halted(): AbortSignal {
+    return this.#halt.signal;
+  }
+
+  halt(reason: unknown): void {
+    this.#halt.abort(reason);
+    this.#interruptPointlessSessions();
+  }
+
+  record(event: EventBody): void {
+    this.journal.record(event);
+    if (event.type === 'step-ended') this.#sessions.delete(event.step);
+    if (event.type === 'spent') this.#interruptPointlessSessions();
+  }
+
+  takeSteering(): void {
+    this.journal.takeSteering();
+    this.#interruptPointlessSessions();
+  }
+
+  /** Records what a step's job reports. `checks` is how many it is to run, and nothing for a session. */
+  watch(step: string, checks?: number): Watcher {
+    const emit = watchStep(this, step, checks);
+    if (checks === undefined) {
+      this.#sessions.set(step, new AbortController());
+      this.#interruptPointlessSessions();
+    }
+    return {
+      signal: this.#sessions.get(step)?.signal ?? this.halted,
+      emit: (event) => {
+        try {
+          emit(event);
+        } catch (error) {
+          this.halt(error);
+        }
+      },
+    };
+  }
+
+  /** Holds back new sessions or check runs until `until`, or for a time that doubles. */
+  waitFor(on: WaitKind, reason: string, until?: number): void {
+    const now = Date.now();
+    const { times = 0, until: current = 0 } = this.state.run.waits[on] ?? {};
+    const backOff = now + Math.min(FIRST_WAIT_MS * 2 ** times, LONGEST_WAIT_MS);
+    const end = until && until > now ? Math.min(until, now + LONGEST_TIMER) : backOff;
+    // Jobs that ran into the same wall at once count as one.
+    if (current <= now || (until ?? 0) > current) this.record({ type: 'waiting', on, until: end, reason });
+  }
+
+  /** Could not run is never recorded as failed: Pawl waits, or stops and says why. */
+  couldNotRun({ detail, lasting }: Unable): void {
+    const justStarted =
+      this.state.run.landed.length === 0 && this.state.run.coderSessions === 0 && !this.state.run.spent;
+    if (lasting || justStarted || (this.state.run.waits.checks?.times ?? 0) >= CHECK_WAITS) {
+      throw new UserError(detail, 'No feature was blamed. Run the same command again when that is put right.');
+    }
+    this.waitFor('checks', detail);
+  }
+
+  /** Only sessions cost money, so work that has been paid for still goes through the gate when the budget is spent. */
+  #interruptPointlessSessions(): void {
+    for (const [step, session] of this.#sessions) {
+      const task = this.state.tasks.get(this.state.steps.get(step)?.tasks[0] ?? '');
+      if (this.halted.aborted || isOverBudget(this) || task?.skipped) session.abort();
+    }
+  }
+}

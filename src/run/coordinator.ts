@@ -1,0 +1,63 @@
+import { audit } from '../gate/audit.ts';
+import { prove } from '../gate/proof.ts';
+import { MergeQueue } from '../gate/queue.ts';
+import type { Outcome, StepKind } from '../journal/events.ts';
+import type { Context } from './context.ts';
+import { decide } from './decide.ts';
+import { holdSession, salvageSessions } from './session.ts';
+
+/** How soon Pawl notices steering, a commit by the person, or the end of a wait. */
+const TICK_MS = 500;
+
+/** The whole loop: look, decide, start what was decided, and sleep until something changes. */
+export async function coordinate(context: Context): Promise<Outcome> {
+  const { head, rules, state, halted } = context;
+  const queue = new MergeQueue(context);
+  const running = new Set<Promise<void>>();
+  let wake = (): void => {};
+  let started = 0;
+
+  const carryOut = (step: string, kind: StepKind, tasks: string[]): Promise<void> => {
+    if (kind === 'audit') return audit(context, step);
+    if (kind === 'gate') return queue.test(step, tasks);
+    if (kind === 'proof') return prove(context, step, tasks[0]!);
+    return holdSession(context, step, tasks[0]!, kind);
+  };
+
+  const start = (kind: StepKind, tasks: string[]): void => {
+    const step = `${Date.now().toString(36)}-${++started}`;
+    context.record({ type: 'step-started', step, kind, tasks });
+    // A step that throws stays open in the journal, and the next run picks up its pieces.
+    const done = carryOut(step, kind, tasks)
+      .then(() => context.record({ type: 'step-ended', step }))
+      .catch((error: unknown) => context.halt(error))
+      .finally(() => (running.delete(done), wake()));
+    running.add(done);
+  };
+
+  halted.addEventListener('abort', () => wake());
+  const ticker = setInterval(() => wake(), TICK_MS);
+  try {
+    await salvageSessions(context);
+    while (!halted.aborted) {
+      const woken = new Promise<void>((resolve) => (wake = resolve));
+      await head.refresh();
+      context.takeSteering();
+      while (!halted.aborted) {
+        const action = decide({ project: head.project, state, rules, now: Date.now() });
+        if (action.kind === 'finish') return action.outcome;
+        if (action.kind === 'wait') break;
+        if (action.kind === 'record') context.record(action.event);
+        else start(action.step, action.tasks);
+      }
+      await woken;
+    }
+  } catch (error) {
+    context.halt(error);
+  } finally {
+    clearInterval(ticker);
+    await Promise.all(running);
+  }
+  if (halted.reason === 'interrupted') return 'interrupted';
+  throw halted.reason;
+}

@@ -1,0 +1,27 @@
+import type { PawlEvent } from '../journal/events.ts';
+import type { SettingsFile } from '../settings/schema.ts';
+
+/** Any setting of `pawl.json` can be given here too, and then wins. */
+export interface ProjectOptions extends SettingsFile {
+  /** The default is the working directory. */
+  projectDir?: string;
+  /** Where keys, `PATH` and `HOME` come from. The default is `process.env`. */
+  environment?: NodeJS.ProcessEnv;
+}
+
+export interface JobOptions extends ProjectOptions {
+  /** False runs agents, the app and the checks with your own rights. */
+  sandbox?: boolean;
+  /** Interrupts, as Ctrl-C does. */
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends JobOptions {
+  /** What to build, if there is no plan yet. The default is the folder's `app_spec.txt`. */
+  brief?: string;
+  briefFile?: string;
+  /** Run the initializer, and build nothing. */
+  planOnly?: boolean;
+  /** Called with every event, in order, once it is in the journal. */
+  onEvent?: (event: PawlEvent) => void;
+}

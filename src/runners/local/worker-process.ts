@@ -1,0 +1,66 @@
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { killQuietly } from '../../system/child.ts';
+import { onLines, sendLine } from '../../system/json-lines.ts';
+import { tail } from '../../text.ts';
+import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../worker/protocol.ts';
+
+/** Missed heartbeats before a worker counts as frozen. They are counted, not timed, in case the machine sleeps. */
+const SILENT_BEATS = 45;
+const INTERRUPT_GRACE_MS = 5000;
+
+/** A worker that has been started, and may be waiting for its job. */
+export class WorkerProcess {
+  /** It got as far as running Pawl's code, so the sandbox itself works. */
+  greeted = false;
+  stderr = '';
+  /** Resolves when its sandbox has gone too. */
+  readonly closed: Promise<void>;
+  readonly #process: ChildProcessWithoutNullStreams;
+
+  constructor(command: string, cwd: string, env: Record<string, string>) {
+    // In a group of its own, so that Ctrl-C reaches only the coordinator, which then saves the attempt.
+    this.#process = spawn('bash', ['--norc', '-c', command], { cwd, env, detached: true });
+    this.#process.stdin.on('error', () => {});
+    this.#process.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (this.stderr = tail(this.stderr + text, 2000)));
+    this.closed = new Promise((resolve) => {
+      this.#process.on('close', () => resolve()).on('error', (error) => ((this.stderr = error.message), resolve()));
+    });
+  }
+
+  get alive(): boolean {
+    return this.#process.exitCode === null && this.#process.signalCode === null;
+  }
+
+  /** Resolves when the worker has ended, with or without having sent a result. */
+  async carryOut(job: ToWorker, signal: AbortSignal, onMessage: (message: FromWorker) => void): Promise<void> {
+    let silentBeats = 0;
+    const pulse = setInterval(() => ++silentBeats > SILENT_BEATS && this.kill(), HEARTBEAT_MS);
+    onLines<FromWorker>(this.#process.stdout, (message) => {
+      silentBeats = 0;
+      this.greeted = true;
+      onMessage(message);
+    });
+
+    let grace: NodeJS.Timeout | undefined;
+    const interrupt = (): void => {
+      sendLine(this.#process.stdin, { type: 'interrupt' } satisfies ToWorker);
+      grace = setTimeout(() => this.kill(), INTERRUPT_GRACE_MS);
+    };
+    sendLine(this.#process.stdin, job);
+    if (signal.aborted) interrupt();
+    else signal.addEventListener('abort', interrupt);
+
+    await this.closed;
+    signal.removeEventListener('abort', interrupt);
+    clearInterval(pulse);
+    clearTimeout(grace);
+  }
+
+  kill(): void {
+    if (this.alive && this.#process.pid) killQuietly(-this.#process.pid);
+    this.#process.stdin.end();
+    this.#process.stdout.resume();
+  }
+}

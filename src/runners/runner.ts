@@ -1,0 +1,16 @@
+import type { Job, JobEvent, ResultOf } from '../jobs/job.ts';
+
+export interface Watcher {
+  /** Interrupts the job. It still ends with a result, and a session's tree is still saved. */
+  signal: AbortSignal;
+  emit(event: JobEvent): void;
+}
+
+/** How a job reaches a worker. */
+export interface Runner {
+  /** When this resolves, the job's processes are gone, and a session's tree is under its `ref` in the repository. */
+  run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>>;
+  /** Saves, each under its `ref`, the trees of sessions that were running when Pawl was last killed. */
+  salvage(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,69 @@
+/** A job's environment and home folder, built from nothing but what is named here and in the settings. */
+import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { RegistryConfig } from './registries.ts';
+import { PATH_VARIABLES, TOOLCHAINS } from './visibility.ts';
+
+const HARMLESS = [
+  'LANG',
+  'LC_ALL',
+  'TZ',
+  'USER',
+  'LOGNAME',
+  'PYENV_VERSION',
+  'RUSTUP_TOOLCHAIN',
+  'VIRTUAL_ENV',
+  ...PATH_VARIABLES,
+];
+
+/** Downloads that are worth keeping between jobs. The rest of a job's home starts empty. */
+const CACHES = {
+  npm_config_cache: 'npm',
+  YARN_CACHE_FOLDER: 'yarn',
+  COREPACK_HOME: 'corepack',
+  BUN_INSTALL_CACHE_DIR: 'bun',
+  PIP_CACHE_DIR: 'pip',
+  UV_CACHE_DIR: 'uv',
+  GOMODCACHE: 'go',
+};
+
+/** The same, for tools that keep their downloads beside their settings. */
+const LINKED_CACHES = { '.cargo/registry': 'cargo', '.local/share/pnpm': 'pnpm', '.m2/repository': 'maven' };
+
+export function pick(env: NodeJS.ProcessEnv, names: string[]): Record<string, string> {
+  return Object.fromEntries(names.flatMap((name) => (env[name] === undefined ? [] : [[name, env[name]]])));
+}
+
+/** Fills the empty folder `home`, and returns the variables that go with it. */
+export function furnishHome(
+  home: string,
+  cache: string,
+  person: { home: string; env: NodeJS.ProcessEnv; registries: RegistryConfig },
+): Record<string, string> {
+  const place = (path: string): string => (mkdirSync(dirname(path), { recursive: true }), path);
+  for (const path of TOOLCHAINS) {
+    if (existsSync(join(person.home, path))) symlinkSync(join(person.home, path), place(join(home, path)));
+  }
+  for (const [path, folder] of Object.entries(LINKED_CACHES)) {
+    if (!lstatSync(join(cache, folder), { throwIfNoEntry: false })) mkdirSync(join(cache, folder));
+    symlinkSync(join(cache, folder), place(join(home, path)));
+  }
+  // With this prefix, an `npm install --global` in init.sh works and touches nothing of the person's.
+  const { files } = person.registries;
+  for (const [path, text] of Object.entries({
+    ...files,
+    '.npmrc': `${files['.npmrc'] ?? ''}\nprefix=${home}/.local\n`,
+  })) {
+    writeFileSync(place(join(home, path)), text);
+  }
+  return {
+    ...pick(person.env, HARMLESS),
+    ...person.registries.env,
+    ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
+    HOME: home,
+    PATH: `${person.env.PATH}:${dirname(process.execPath)}:${home}/.local/bin`,
+    SHELL: '/bin/bash',
+    TERM: 'dumb',
+    npm_config_update_notifier: 'false',
+  };
+}

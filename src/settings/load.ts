@@ -1,0 +1,39 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import type { z } from 'zod';
+import { UserError } from '../errors.ts';
+import { SETTINGS_FILE } from '../project/layout.ts';
+import { settingsSchema, type Settings, type SettingsFile } from './schema.ts';
+
+/** The project's `pawl.json`, if it has one, under the overrides that came from flags or from the library's caller. */
+export function loadSettings(directory: string, overrides: SettingsFile = {}): Settings {
+  const stored = readSettingsFile(join(directory, SETTINGS_FILE));
+  validate(stored, (path) => `${SETTINGS_FILE}${path.length > 0 ? `: ${path.join('.')}` : ''}`);
+
+  const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
+  const replacesAgent = given.agent ?? given.agentCommand ?? given.acpCommand;
+  const { agent: _a, agentCommand: _b, acpCommand: _c, model: _d, ...withoutAgent } = stored;
+  const base = replacesAgent && replacesAgent !== (stored.agent ?? 'claude') ? withoutAgent : stored;
+  return validate({ ...base, ...given }, ([name]) => (name ? flagFor(String(name)) : 'The options'));
+}
+
+function readSettingsFile(path: string): SettingsFile {
+  if (!existsSync(path)) return {};
+  const text = new TextDecoder().decode(readFileSync(path));
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) as SettingsFile | undefined;
+  if (!errors[0]) return value ?? {};
+  const line = text.slice(0, errors[0].offset).split('\n').length;
+  throw new UserError(`${SETTINGS_FILE}:${line}: this is not valid JSON (${printParseErrorCode(errors[0].error)}).`);
+}
+
+function validate(value: unknown, place: (path: z.core.$ZodIssue['path']) => string): Settings {
+  const { data, error } = settingsSchema.safeParse(value);
+  if (data) return data;
+  throw new UserError(error.issues.map((issue) => `${place(issue.path)}: ${issue.message}`).join('\n'));
+}
+
+function flagFor(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}

@@ -1,0 +1,134 @@
+import { choreOf, CHORES, nameOf } from '../journal/chores.ts';
+import type { Outcome, StepKind } from '../journal/events.ts';
+import type { State } from '../journal/state.ts';
+import type { Feature } from '../plan/feature.ts';
+import { featureOfCheck, isClaimed, isPassing, type Project } from '../project/project.ts';
+import type { Proof } from '../project/proofs.ts';
+import { unmetDependencies } from '../run/needs.ts';
+import { shellWord } from '../text.ts';
+
+export type FeatureState = 'todo' | 'working' | 'passing' | 'claimed' | 'blocked' | 'skipped';
+
+export interface FeatureStatus {
+  id: string;
+  title: string;
+  state: FeatureState;
+  /** Attempts charged so far. */
+  attempts?: number;
+  /** The dependencies that do not pass yet. */
+  waitsFor?: string[];
+  check?: string;
+  /** The commit that it landed in, and how its check was seen to fail. A check of the person's own has no `proof`. */
+  commit?: string;
+  proof?: Proof;
+  /** Criteria that no script can judge, with the tester's verdict. */
+  judged?: string[];
+  flaky?: boolean;
+}
+
+/** Something that only the person can move on. */
+export interface Request {
+  kind: 'question' | 'blocked';
+  task: string;
+  /** What to call it in a command. */
+  id: string;
+  title: string;
+  text: string;
+  command: string;
+}
+
+export interface Status {
+  planFile: string;
+  total: number;
+  passing: number;
+  claimed: number;
+  features: FeatureStatus[];
+  /** US dollars, over all runs. */
+  spent: number;
+  running: boolean;
+  steps: { step: string; kind: StepKind; tasks: string[]; startedAt: number; activity?: string; machine?: string }[];
+  waiting: { until: number; reason: string }[];
+  needsYou: Request[];
+  /** Hosts that the sandbox refused in the latest run. `allowHosts` in pawl.json allows them. */
+  deniedHosts: string[];
+  lastRun?: { outcome: Outcome; message: string; at: number };
+}
+
+/** Where everything stands. `live` says whether a run holds the journal, since a killed one leaves its steps open. */
+export function statusOf(
+  project: Project,
+  state: State,
+  { live, trustClaims }: { live: boolean; trustClaims: boolean },
+): Status {
+  const steps = live ? [...state.steps] : [];
+  const busy = new Set(steps.flatMap(([, step]) => step.tasks));
+  const flaky = new Set(Array.from(state.flaky.keys(), (check) => featureOfCheck(project, check)));
+
+  const stateOf = (feature: Feature): FeatureState => {
+    const task = state.tasks.get(feature.id);
+    if (isPassing(project, feature)) return 'passing';
+    if (task?.skipped) return 'skipped';
+    if (task?.blocked) return 'blocked';
+    if (busy.has(feature.id) || (live && task && task.next !== 'build')) return 'working';
+    return isClaimed(project, feature) ? 'claimed' : 'todo';
+  };
+  const features = (project.plan?.features ?? []).map((feature): FeatureStatus => {
+    const { id, title } = feature;
+    const common = { id, title, state: stateOf(feature), check: project.checks.get(id) };
+    if (common.state === 'passing') {
+      const { commit, proof } = project.proofs.landings.get(id) ?? {};
+      return { ...common, commit, proof, judged: state.judged.get(id), flaky: flaky.has(id) || undefined };
+    }
+    const waitsFor = unmetDependencies(project, feature, trustClaims);
+    return {
+      ...common,
+      attempts: state.tasks.get(id)?.attempts || undefined,
+      waitsFor: waitsFor.length > 0 ? waitsFor : undefined,
+    };
+  });
+
+  const { ended, waits } = state.run;
+  return {
+    planFile: project.planFile,
+    total: features.length,
+    passing: features.filter((feature) => feature.state === 'passing').length,
+    claimed: features.filter((feature) => feature.state === 'claimed').length,
+    features,
+    spent: state.spent,
+    running: live,
+    steps: steps.map(([step, { kind, tasks, startedAt, activity, machine }]) => ({
+      step,
+      kind,
+      tasks,
+      startedAt,
+      activity,
+      machine,
+    })),
+    waiting: Object.values(waits).flatMap(({ until, reason }) => (live && until > Date.now() ? { until, reason } : [])),
+    needsYou: requestsOf(project, state),
+    deniedHosts: [...state.deniedHosts],
+    lastRun: ended && { outcome: ended.outcome, message: ended.message, at: ended.at },
+  };
+}
+
+function requestsOf(project: Project, state: State): Request[] {
+  const requests = Array.from(state.tasks).flatMap(([task, { blocked, skipped }]): Request[] => {
+    const chore = choreOf(task);
+    const feature = project.plan?.byId.get(task);
+    if (!blocked || skipped || (!chore && (!feature || isPassing(project, feature)))) return [];
+    const id = nameOf(task);
+    const word = `${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
+    const command = blocked.question ? `pawl answer ${word} "…"` : `pawl retry ${word}`;
+    return [
+      {
+        kind: blocked.question ? 'question' : 'blocked',
+        task,
+        id,
+        title: chore ? CHORES[chore].title : feature!.title,
+        text: blocked.text,
+        command,
+      },
+    ];
+  });
+  return requests.sort((a, b) => b.kind.localeCompare(a.kind));
+}

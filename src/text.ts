@@ -1,0 +1,40 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Text from users, agents and apps, made safe for a terminal: no escape sequences, controls or direction overrides. */
+export function plain(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+export function oneLine(text: string, length = 200): string {
+  return head(plain(text).replace(/\s+/g, ' ').trim(), length);
+}
+
+export function head(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…`;
+}
+
+export function tail(text: string, length: number): string {
+  return text.length <= length ? text : `…${text.slice(1 - length).replace(/^\p{Surrogate}/u, '')}`;
+}
+
+/** Keeps both ends, since a failure's cause can be at either. */
+export function excerpt(text: string, length: number): string {
+  return text.length <= length ? text : `${head(text, length >> 1)}\n${tail(text, (length >> 1) - 1)}`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function listed(items: readonly string[], most = 5): string {
+  return items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}
+
+export function dollars(usd: number): string {
+  return `$${usd.toFixed(2)}`;
+}
+
+/** One argument of a command, safe to paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w.,:/@+=-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

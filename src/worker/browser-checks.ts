@@ -1,0 +1,83 @@
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
+import { shipped } from '../package.ts';
+import { start } from '../system/child.ts';
+import { onLines } from '../system/json-lines.ts';
+import { endProcesses } from '../system/processes.ts';
+import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
+import { CannotRun, type CheckRun } from './check-run.ts';
+import type { FromReporter, SuiteOptions } from './playwright/messages.ts';
+import { seal } from './seal.ts';
+
+/** The list travels in the environment, where no other process can change it, and a variable holds 128 KB. */
+const MOST_AT_ONCE = 500;
+const NO_SERVER = 'This check needs a browser, but init.sh starts no server.';
+
+/** Runs specs with Pawl's own Playwright and settings. Nothing in the project can configure it. */
+export async function runBrowserChecks(run: CheckRun): Promise<void> {
+  const { assignment, app, signal } = run;
+  const { job, setting } = assignment;
+  const files = run.files.slice(0, MOST_AT_ONCE);
+  const failAll = (output: string): void => {
+    for (const file of files) run.onOutcome({ file, status: 'failed', output, ms: 0, judged: [], attachments: [] });
+  };
+  if (!setting.browser) throw new CannotRun('There is no Chromium to run browser checks with.');
+  if (app.state.kind !== 'serving') return failAll(NO_SERVER);
+
+  const folder = mkdtempSync(join(setting.scratch, 'playwright-'));
+  const compiled = join(folder, 'compiled');
+  const options: SuiteOptions = {
+    workspace: setting.workspace,
+    checksFolder: job.checksFolder,
+    files,
+    output: join(folder, 'output'),
+    url: app.env.APP_URL,
+    browser: setting.browser,
+    browserArguments: await browserArguments(assignment.env),
+    timeout: job.checkTimeout,
+    width: Math.min(run.width, files.length),
+    stopAtFailure: run.stopAtFailure,
+    ...run.keep,
+  };
+  const child = start(
+    process.execPath,
+    [PLAYWRIGHT_CLI, 'test', '--config', shipped('dist/worker/playwright/config.js')],
+    {
+      cwd: setting.workspace,
+      env: {
+        ...app.env,
+        PAWL_SUITE: JSON.stringify(options),
+        PAWL_BROWSER: folder,
+        PLAYWRIGHT_TRANSFORM_CACHE_DIR: compiled,
+        FORCE_COLOR: '0',
+      },
+      channel: true,
+      signal,
+    },
+  );
+
+  let tampered = (): string | undefined => undefined;
+  let outcomes = 0;
+  let noBrowser: string | undefined;
+  const ended = new Promise<void>((resolve) => {
+    onLines<FromReporter>(child.process.stdio[3] as Readable, (message) => {
+      if (message.type === 'loaded') tampered = seal(compiled);
+      if (message.type === 'no-browser') noBrowser = message.detail;
+      if (message.type === 'outcome' && !signal.aborted) {
+        const { outcome } = message;
+        outcomes++;
+        run.onOutcome(
+          tampered() ? { ...outcome, status: 'failed', output: 'Something changed the compiled checks.' } : outcome,
+        );
+      }
+      // Every verdict is in, so there is no need to wait for browsers to close politely.
+      if (message.type === 'done' || noBrowser) resolve();
+    });
+  });
+  await Promise.race([ended, child.exited]);
+  await endProcesses(`PAWL_BROWSER=${folder}`, child.process.pid);
+
+  if (noBrowser) throw new CannotRun(`Chromium could not start.\n${noBrowser}`);
+  if (outcomes === 0 && !signal.aborted) failAll(`Playwright ended without a result.\n${child.output()}`);
+}

@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import type { PlaywrightTestConfig } from '@playwright/test';
+import { shipped } from '../../package.ts';
+import { suiteOptions } from './messages.ts';
+
+const options = suiteOptions();
+const literal = (path: string): string => path.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+export default {
+  testDir: join(options.workspace, options.checksFolder),
+  testMatch: new RegExp(`^${literal(options.workspace)}/(${options.files.map(literal).join('|')})$`),
+  respectGitIgnore: false,
+  // This maps the specs' imports of Playwright to ./test.js, whatever the project has installed.
+  tsconfig: shipped('dist/worker/playwright/imports.json'),
+  build: { external: [`${shipped('dist')}/**`] },
+  reporter: shipped('dist/worker/playwright/reporter.js'),
+  outputDir: options.output,
+  captureGitInfo: { commit: false, diff: false },
+  updateSnapshots: 'none',
+  forbidOnly: true,
+  workers: options.width,
+  timeout: options.timeout,
+  use: {
+    baseURL: options.url,
+    ignoreHTTPSErrors: true,
+    actionTimeout: 10_000,
+    navigationTimeout: 30_000,
+    screenshot: options.screenshot ? 'on' : 'only-on-failure',
+    trace: options.trace ? 'retain-on-failure' : 'off',
+    launchOptions: { executablePath: options.browser, args: options.browserArguments },
+  },
+} satisfies PlaywrightTestConfig;

@@ -1,0 +1,28 @@
+import type { Outcome } from '../check-run.ts';
+
+/** How the worker sets up one run of Playwright, through the variable `PAWL_SUITE`. */
+export interface SuiteOptions {
+  workspace: string;
+  checksFolder: string;
+  /** In the order to run them. */
+  files: string[];
+  output: string;
+  url: string;
+  browser: string;
+  browserArguments: string[];
+  timeout: number;
+  width: number;
+  stopAtFailure: boolean;
+  screenshot: boolean;
+  trace: boolean;
+}
+
+export type FromReporter =
+  | { type: 'loaded' }
+  | { type: 'outcome'; outcome: Outcome }
+  | { type: 'no-browser'; detail: string }
+  | { type: 'done' };
+
+export function suiteOptions(): SuiteOptions {
+  return JSON.parse(process.env.PAWL_SUITE!) as SuiteOptions;
+}

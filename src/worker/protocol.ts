@@ -1,0 +1,52 @@
+/** What a runner and its worker process say to each other, as JSON lines on the worker's standard streams. */
+import type { ChecksResult, Job, JobEvent, SessionResult } from '../jobs/job.ts';
+
+/** This variable marks every process that descends from a worker. */
+export const WORKER_MARK = 'PAWL_WORKER';
+export const HEARTBEAT_MS = 2000;
+
+/** The parts of a job that belong to the machine that it runs on. */
+export interface Setting {
+  workspace: string;
+  /** Empty at the start, and outside the workspace. */
+  scratch: string;
+  /** As `scratch`, with a path that is short enough for a socket. */
+  temporary: string;
+  /** Added to the worker's own environment, for everything that it starts. */
+  env: Record<string, string>;
+  /** Files to put in the workspace, by path, in base64. */
+  files: Record<string, string>;
+  /** Loopback ports to open, each leading to a socket that leads out of the sandbox. */
+  routes: { port: number; socket: string }[];
+  model?: ModelRoute;
+  browser?: string;
+}
+
+export interface ModelRoute {
+  socket: string;
+  urlVariable: string;
+  /** The path of the provider's base URL. */
+  path: string;
+  keyVariable: string;
+  /** Stands in for the key, and is worth nothing once the job has ended. */
+  token: string;
+}
+
+export type ToWorker = { type: 'job'; job: Job; setting: Setting } | { type: 'interrupt' };
+
+export type FromWorker =
+  | { type: 'heartbeat' }
+  | { type: 'event'; event: JobEvent }
+  | { type: 'app-started'; fixedPort: boolean }
+  | { type: 'result'; result: SessionResult | ChecksResult };
+
+/** A job in progress, as the parts of a worker see it. */
+export interface Assignment<J extends Job = Job> {
+  job: J;
+  setting: Setting;
+  /** The environment of everything that the job starts. */
+  env: Record<string, string>;
+  signal: AbortSignal;
+  emit(event: JobEvent): void;
+  send(message: FromWorker): void;
+}

@@ -1,0 +1,177 @@
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { extname } from 'node:path';
+import type { Check, CheckResult } from '../jobs/job.ts';
+import { isBrowserCheck, projectCheck } from '../project/layout.ts';
+import { tail } from '../text.ts';
+import type { App } from './app.ts';
+import { runBrowserChecks } from './browser-checks.ts';
+import { AppFailed, type Outcome } from './check-run.ts';
+import type { Assignment } from './protocol.ts';
+import { runShellChecks } from './shell-checks.ts';
+import { whenMostlyWaiting } from './waiting.ts';
+
+const MOST_EVIDENCE = 6;
+const LARGEST_EVIDENCE = 20_000_000;
+
+export interface ReplayOptions {
+  failFast: boolean;
+  width?: number;
+  /** Gives the app a fresh start and empty data. */
+  restart(): Promise<void>;
+}
+
+/** Runs checks against one app, and gives each failure its chance alone before it counts. */
+export class Replay {
+  readonly #assignment: Assignment;
+  readonly #app: App;
+  readonly #options: ReplayOptions;
+  readonly #results = new Map<string, CheckResult>();
+  readonly #handBack = new AbortController();
+  readonly #signal: AbortSignal;
+  #failed = false;
+  #evidenceSent = 0;
+
+  constructor(assignment: Assignment, app: App, options: ReplayOptions) {
+    this.#assignment = assignment;
+    this.#app = app;
+    this.#options = options;
+    this.#signal = AbortSignal.any([assignment.signal, this.#handBack.signal]);
+  }
+
+  async run(checks: Check[]): Promise<CheckResult[]> {
+    const project = checks.filter((check) => check.file === projectCheck(this.#assignment.job.checksFolder));
+    const first = checks.filter((check) => check.first);
+    const others = checks.filter((check) => !check.first && !project.includes(check));
+
+    await this.#together(first, { screenshot: true });
+    const once = first.filter((check) => check.twice && this.#isPlainPass(check));
+    const halfProven = once.map((check) => this.#results.get(check.file)!);
+    // One pass is not yet a result, in case the job ends before the second.
+    for (const check of once) this.#results.delete(check.file);
+    await this.#together(project);
+
+    const stopWatching = this.#options.width
+      ? undefined
+      : whenMostlyWaiting(
+          checks.length,
+          () => this.#results.size,
+          () => this.#handBack.abort(),
+        );
+    try {
+      await this.#together([...once, ...others.filter((check) => !check.alone)]);
+      for (const check of others.filter(({ alone }) => alone)) {
+        if (!this.#stopped) await this.#freshApp();
+        await this.#together([check]);
+      }
+    } finally {
+      stopWatching?.();
+    }
+
+    for (const { file, evidence } of halfProven) {
+      const result = this.#results.get(file);
+      if (result?.status === 'passed') result.evidence = evidence;
+    }
+    return [...this.#results.values()];
+  }
+
+  get #stopped(): boolean {
+    return this.#signal.aborted || (this.#failed && this.#options.failFast);
+  }
+
+  #isPlainPass({ file }: Check): boolean {
+    const result = this.#results.get(file);
+    return result?.status === 'passed' && !result.quirk;
+  }
+
+  async #together(checks: Check[], { screenshot = false } = {}): Promise<void> {
+    // Shell checks are quick to fail, so they go first.
+    for (const browser of [false, true]) {
+      const pending = new Map(
+        checks.filter(({ file }) => isBrowserCheck(file) === browser).map((check) => [check.file, check]),
+      );
+      while (pending.size > 0 && !this.#stopped) {
+        const alone = this.#app.fresh && pending.size === 1;
+        const failures: [Check, Outcome][] = [];
+        await this.#execute([...pending.keys()], { screenshot, trace: false }, (outcome) => {
+          if (outcome.status === 'passed') this.#record(outcome);
+          else failures.push([pending.get(outcome.file)!, outcome]);
+          pending.delete(outcome.file);
+        });
+        const appDied = failures.length > 0 && (await this.#app.hasDied());
+        for (const [check, outcome] of failures) {
+          if (!this.#stopped) await this.#settle(check, outcome, alone, appDied);
+        }
+      }
+    }
+  }
+
+  /** Decides what a failure means, by running the check again, each time alone on a fresh app. */
+  async #settle(check: Check, failure: Outcome, failedAlone: boolean, appDied: boolean): Promise<void> {
+    // Once one failure is certain the verdict is too, and the others only need sorting.
+    let retries = failure.status === 'invalid' ? 0 : Math.min(check.retries, this.#failed ? 1 : Infinity);
+    let passes = 0;
+    let everPassed = false;
+    while (retries > 0) {
+      await this.#freshApp();
+      let outcome: Outcome | undefined;
+      await this.#execute(
+        [check.file],
+        { screenshot: Boolean(check.first), trace: true },
+        (latest) => (outcome = latest),
+      );
+      if (!outcome) return;
+      if (outcome.status !== 'passed') {
+        [failure, failedAlone, passes] = [outcome, true, 0];
+        retries--;
+      } else if (++passes === (check.twice ? 2 : 1)) {
+        // A check that found the app dead did not collide with anything.
+        return this.#record(outcome, failedAlone ? 'flaky' : appDied ? undefined : 'collides');
+      } else everPassed = true;
+    }
+
+    this.#failed = true;
+    const appOutput = this.#app.output() && `\nThe app's output:\n${tail(this.#app.output(), 800)}`;
+    if (!everPassed) return this.#record({ ...failure, output: failure.output + appOutput });
+    this.#record({
+      ...failure,
+      status: 'invalid',
+      output: `The check passes only some of the time.\n${failure.output}`,
+    });
+  }
+
+  async #freshApp(): Promise<void> {
+    if (!this.#app.fresh) await this.#options.restart();
+    if (this.#app.state.kind === 'failed') throw new AppFailed(this.#app.state.detail);
+  }
+
+  async #execute(
+    files: string[],
+    keep: { screenshot: boolean; trace: boolean },
+    onOutcome: (outcome: Outcome) => void,
+  ): Promise<void> {
+    this.#app.fresh = false;
+    await (isBrowserCheck(files[0]!) ? runBrowserChecks : runShellChecks)({
+      assignment: this.#assignment,
+      app: this.#app,
+      files,
+      width: this.#options.width ?? Math.max(2, Math.min(availableParallelism(), 8)),
+      stopAtFailure: this.#options.failFast,
+      keep,
+      signal: this.#signal,
+      onOutcome,
+    });
+  }
+
+  #record({ attachments, ...outcome }: Outcome, quirk?: CheckResult['quirk']): void {
+    const evidence = attachments.slice(-MOST_EVIDENCE).flatMap((path) => {
+      const bytes = readFileSync(path);
+      if (bytes.length > LARGEST_EVIDENCE) return [];
+      const name = `${this.#assignment.job.id}-${++this.#evidenceSent}${extname(path)}`;
+      this.#assignment.emit({ type: 'evidence', name, base64: bytes.toString('base64') });
+      return name;
+    });
+    this.#results.set(outcome.file, { ...outcome, evidence, quirk });
+    this.#assignment.emit({ type: 'checked', file: outcome.file });
+  }
+}

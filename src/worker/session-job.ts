@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import { loadAgent } from '../agents/load.ts';
+import { messageOf } from '../errors.ts';
+import type { Ending, SessionJob, SessionResult } from '../jobs/job.ts';
+import { StartUpEffects } from '../repo/start-up-effects.ts';
+import { forward, portOf } from '../system/sockets.ts';
+import { excerpt } from '../text.ts';
+import { App } from './app.ts';
+import type { Assignment, ModelRoute } from './protocol.ts';
+import { readReport } from './report.ts';
+import { startServers } from './servers.ts';
+import { Transcript } from './transcript.ts';
+import { Watchdog } from './watchdog.ts';
+import { Workbench } from './workbench.ts';
+
+export async function runSessionJob(assignment: Assignment<SessionJob>): Promise<SessionResult> {
+  const { job, setting, env, signal } = assignment;
+  const app = await App.for(assignment);
+  const effects = new StartUpEffects(setting.workspace, setting.scratch, env);
+  const bench = new Workbench(assignment, app, effects);
+  try {
+    await bench.restartApp();
+    const trial = job.unlessPasses ? await bench.tryCheck(job.unlessPasses) : undefined;
+    if (signal.aborted) return { ending: { kind: 'interrupted' } };
+    if (trial?.status === 'passed') return { ending: { kind: 'needless' } };
+
+    const sections = [job.prompt, `## The app\n\n${bench.describeApp()}`];
+    if (trial) sections.push(`${trial.file} does not pass yet:\n\n${excerpt(trial.output, 1000)}`);
+    const ending = await hold(assignment, bench, `${sections.join('\n\n')}\n`);
+    return { ending, report: readReport(bench.reportFile) };
+  } finally {
+    await app.stop();
+    effects.removeGenerated();
+  }
+}
+
+async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt: string): Promise<Ending> {
+  const { job, setting, emit } = assignment;
+  const mark = join(setting.scratch, 'agent');
+  const [agent, tools, modelEnv] = await Promise.all([
+    loadAgent(job.agent.name),
+    startServers(assignment, bench),
+    openModelRoute(setting.model),
+  ]);
+  const transcript = new Transcript(emit);
+  const watchdog = new Watchdog(job, `PAWL_AGENT=${mark}`, assignment.signal);
+
+  emit({ type: 'agent-started' });
+  transcript.record({ kind: 'prompt', text: prompt });
+  const conversation = agent({
+    agent: job.agent,
+    prompt,
+    workspace: setting.workspace,
+    env: {
+      ...bench.app.env,
+      PAWL_ROLE: job.role,
+      PAWL_FEATURE: job.feature ?? '',
+      PAWL_ATTEMPT: String(job.attempt),
+      PAWL_REPORT: bench.reportFile,
+      PAWL_MCP_CONFIG: tools.configFile,
+      PAWL_AGENT: mark,
+      ...(job.agent.model && { PAWL_MODEL: job.agent.model }),
+      ...(job.disputed.length > 0 && { PAWL_DISPUTED: job.disputed.join(' ') }),
+    },
+    modelEnv,
+    servers: tools.servers,
+    budget: job.budget,
+    signal: watchdog.signal,
+    record: (entry) => (watchdog.alive(), transcript.record(entry)),
+    spent: (usd) => emit({ type: 'cost', usd }),
+    alive: (runningTools) => watchdog.alive(runningTools),
+  }).catch((error: unknown): Ending => ({ kind: 'crashed', detail: messageOf(error) }));
+
+  const ending = await watchdog.oversee(conversation);
+  transcript.close();
+  return ending;
+}
+
+async function openModelRoute(route?: ModelRoute): Promise<Record<string, string>> {
+  if (!route) return {};
+  const port = portOf(await forward({ host: '127.0.0.1', port: 0 }, { path: route.socket }));
+  return { [route.urlVariable]: `http://127.0.0.1:${port}${route.path}`, [route.keyVariable]: route.token };
+}
