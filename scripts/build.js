@@ -1,12 +1,16 @@
 // Builds dist/ and the JSON Schema of pawl.json.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
+function run(command, ...args) {
+  if (spawnSync(command, args, { stdio: 'inherit' }).status !== 0) process.exit(1);
+}
+
 rmSync('dist', { recursive: true, force: true });
-execFileSync('node_modules/.bin/tsc', { stdio: 'inherit' });
+run('node_modules/.bin/tsc');
 for (const asset of ['roles/prompts', 'worker/playwright/imports.json']) {
   cpSync(`src/${asset}`, `dist/${asset}`, { recursive: true });
 }

@@ -16,11 +16,11 @@ export interface Session {
   budget?: number;
   /** Asks the agent to stop now. */
   signal: AbortSignal;
-  record(entry: TranscriptEntry): void;
+  record: (entry: TranscriptEntry) => void;
   /** Reports the session's whole cost so far. */
-  spent(usd: number): void;
+  spent: (usd: number) => void;
   /** Tells the idle guard that the agent is alive, and how many of its tools are running. */
-  alive(runningTools?: number): void;
+  alive: (runningTools?: number) => void;
 }
 
 /** Translates between one kind of agent program and Pawl. An exception counts as a crash. */

@@ -8,6 +8,8 @@ export interface Flags extends Pick<ProjectOptions, 'projectDir' | 'plan'> {
 /** Flags are named as the settings are, and the settings' own schema checks their values. */
 export interface RunFlags extends Flags, Omit<RunOptions, 'agent' | 'brief'> {
   agent?: string;
+  ui?: boolean;
+  port?: number;
   /** A file, unlike the library's option of this name. */
   brief?: string;
 }

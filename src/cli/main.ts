@@ -21,7 +21,8 @@ const pawl = new Command('pawl')
 
 const noSandbox = new Option('--no-sandbox', 'run agents, the app and the checks with your own rights');
 
-/** A command that starts sessions. */
+/** A command that starts sessions. Its type, with every option, is inferred. */
+// oxlint-disable-next-line typescript/explicit-function-return-type
 function withAgents<Usage extends string>(usage: Usage, description: string) {
   return pawl
     .command(usage)
@@ -44,6 +45,10 @@ withAgents('run [brief]', 'plan if there is no plan, then build until done')
   .option('-j, --jobs <n>', 'sessions at once (default: 1)', number)
   .option('--max-iterations <n>', 'the most coder sessions in this run', number)
   .option('--tidy-every <n>', 'run the tidier after this many landings', number)
+  .option('--ui', 'serve the dashboard too')
+  .option('--port <n>', "the dashboard's port (default: any free one)", number)
+  .option('--queue <url>', 'hand jobs to workers through this Redis')
+  .option('--remote <url>', 'the git repository that workers share')
   .option('--trust-claims', 'leave features that are marked done, with no check, unproven')
   .action(async (brief, _, command) =>
     (await import('./commands/run.ts')).runCommand(brief, command.optsWithGlobals()),
@@ -73,6 +78,22 @@ pawl
   .command('log [id]')
   .description("the sessions so far, or one feature's transcripts")
   .action(async (id) => (await import('./commands/log.ts')).logCommand(id, pawl.opts()));
+
+pawl
+  .command('ui')
+  .description('serve the dashboard, and print its URL')
+  .option('--port <n>', 'the port on loopback (default: any free one)', number)
+  .action(async (_, command) => (await import('./commands/ui.ts')).uiCommand(command.optsWithGlobals()));
+
+pawl
+  .command('worker')
+  .description("carry out jobs from another machine's pawl run --queue")
+  .requiredOption('--queue <url>', 'the Redis that the run uses')
+  .option('--remote <url>', 'the git repository that the run shares, if this machine reaches it by another URL')
+  .option('-j, --jobs <n>', 'sessions at once (default: 1)', number)
+  .option('--name <name>', 'what to call this machine (default: its host name)')
+  .addOption(noSandbox)
+  .action(async (_, command) => (await import('./commands/worker.ts')).workerCommand(command.optsWithGlobals()));
 
 const steering = (): Promise<typeof import('./commands/steer.ts')> => import('./commands/steer.ts');
 
@@ -117,6 +138,8 @@ pawl
 pawl
   .command('demo')
   .description('see the whole loop with a scripted agent, and no key')
+  .option('--ui', 'serve the dashboard too')
+  .option('--port <n>', "the dashboard's port (default: any free one)", number)
   .addOption(noSandbox)
   .action(async (_, command) => (await import('./commands/demo.ts')).demoCommand(command.optsWithGlobals()));
 

@@ -29,8 +29,10 @@ export type RunEvent =
   /** The branch has moved, or the run has just read it. */
   | { type: 'progress'; total: number; passing: number; claimed: number }
   | { type: 'planned'; added: number; total: number; depth: number; width: number }
-  | { type: 'waiting'; on: WaitKind; until: number; reason: string }
+  | { type: 'waiting'; kind: WaitKind; until: number; reason: string }
   | { type: 'host-denied'; host: string }
+  /** With a queue: who is there to take jobs, and why nobody is. */
+  | { type: 'workers'; machines: string[]; problem?: string }
   | { type: 'notice'; text: string };
 
 export type StepEvent =

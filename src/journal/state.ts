@@ -40,6 +40,7 @@ export interface Run {
   coderSessions: number;
   landed: string[];
   stopping: boolean;
+  workers?: EventOf<'workers'>;
   /** `times` counts the waits in a row, which grow. */
   waits: Partial<Record<WaitKind, { until: number; reason: string; times: number }>>;
   /** The features that were blocked one after another by the same failure. */
@@ -133,7 +134,14 @@ function applyToRun(state: State, event: At<RunEvent>): void {
       run.ended = event;
       break;
     case 'waiting':
-      run.waits[event.on] = { until: event.until, reason: event.reason, times: (run.waits[event.on]?.times ?? 0) + 1 };
+      run.waits[event.kind] = {
+        until: event.until,
+        reason: event.reason,
+        times: (run.waits[event.kind]?.times ?? 0) + 1,
+      };
+      break;
+    case 'workers':
+      run.workers = event;
       break;
     case 'host-denied':
       if (state.deniedHosts.size < KEPT_HOSTS) state.deniedHosts.add(event.host);

@@ -90,13 +90,13 @@ export class Context implements Parts {
   }
 
   /** Holds back new sessions or check runs until `until`, or for a time that doubles. */
-  waitFor(on: WaitKind, reason: string, until?: number): void {
+  waitFor(kind: WaitKind, reason: string, until?: number): void {
     const now = Date.now();
-    const { times = 0, until: current = 0 } = this.state.run.waits[on] ?? {};
+    const { times = 0, until: current = 0 } = this.state.run.waits[kind] ?? {};
     const backOff = now + Math.min(FIRST_WAIT_MS * 2 ** times, LONGEST_WAIT_MS);
     const end = until && until > now ? Math.min(until, now + LONGEST_TIMER) : backOff;
     // Jobs that ran into the same wall at once count as one.
-    if (current <= now || (until ?? 0) > current) this.record({ type: 'waiting', on, until: end, reason });
+    if (current <= now || (until ?? 0) > current) this.record({ type: 'waiting', kind, until: end, reason });
   }
 
   /** Could not run is never recorded as failed: Pawl waits, or stops and says why. */

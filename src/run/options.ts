@@ -22,6 +22,9 @@ export interface RunOptions extends JobOptions {
   briefFile?: string;
   /** Run the initializer, and build nothing. */
   planOnly?: boolean;
+  /** Hands jobs to `pawl worker`s through this Redis URL. Commits then travel through the git URL `remote`. */
+  queue?: string;
+  remote?: string;
   /** Called with every event, in order, once it is in the journal. */
   onEvent?: (event: PawlEvent) => void;
 }

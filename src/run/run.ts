@@ -4,6 +4,7 @@ import { PLAN } from '../journal/chores.ts';
 import { JOURNAL_FORMAT, type Outcome } from '../journal/events.ts';
 import { Journal } from '../journal/journal.ts';
 import type { State } from '../journal/state.ts';
+import { Notifier } from '../notify/notifier.ts';
 import { version } from '../package.ts';
 import { PLAN_FILES } from '../project/layout.ts';
 import { loadProject } from '../project/load.ts';
@@ -44,20 +45,24 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
   const {
     brief: _text,
     briefFile: _file,
-    planOnly: _planOnly,
+    planOnly,
     sandbox = true,
-    signal: _signal,
+    signal,
+    queue,
+    remote,
     onEvent,
     ...project
   } = options;
+  if (Boolean(queue) !== Boolean(remote))
+    throw new UserError('--queue and --remote go together.', 'Type: pawl run --queue redis://HOST --remote GIT_URL');
   const site = await openSite(project);
   const { directory, env } = site;
   const unborn = !(await site.repository?.resolve('HEAD'));
   const seeds = unborn ? await seedsOf(site, options) : [];
   const brief = readBrief(site, options);
   requireGit(env);
-  if (sandbox) requireSandbox(env);
-  if (!site.repository) await checkReadiness(site, brief);
+  if (sandbox && !queue) requireSandbox(env);
+  if (!site.repository) await checkReadiness(site, !queue, brief);
 
   const repository = site.repository ?? (await Repository.create(directory, env));
   const journal = await Journal.open(repository.pawlFolder, LOCK_PATIENCE_MS);
@@ -73,34 +78,46 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
     const tip = await repository.resolve('HEAD');
     const known = tip === undefined ? undefined : await loadProject(repository, tip, settings);
     if (known) await requireCommitted({ ...site, settings }, repository, known);
-    await checkReadiness(site, brief, known, journal.state);
+    await checkReadiness(site, !queue, brief, known, journal.state);
 
-    journal.onEvent = onEvent;
-    const runner = await LocalRunner.open({ repository, settings, sandbox, env });
+    const notifier = new Notifier(settings.notify, {
+      directory,
+      env,
+      warn: (text) => journal.record({ type: 'notice', text }),
+    });
+    journal.onEvent = (event) => (onEvent?.(event), notifier.tell(event));
+    const runner = await (queue && remote
+      ? (await import('../runners/queue/runner.ts')).openQueueRunner({ repository, queue, remote, env })
+      : LocalRunner.open({ repository, settings, sandbox, env }));
     try {
-      const rules = { ...settings, budget: budgetOf(settings), planOnly: Boolean(options.planOnly) };
-      return await build(new Context({ repository, settings, rules, journal, runner, head }), {
-        ...options,
-        brief,
-        seeds,
-        known,
-        env,
-      });
+      const rules = { ...settings, budget: budgetOf(settings), planOnly: Boolean(planOnly) };
+      const billing = queue
+        ? ["billed to each worker's own key"]
+        : agentsInUse(settings).map((agent) => billingOf(agent, env));
+      const context = new Context({ repository, settings, rules, journal, runner, head });
+      return await build(context, { brief, seeds, known, billing, sandbox, signal });
     } finally {
-      await runner.close();
+      await Promise.all([runner.close(), notifier.finish()]);
     }
   } finally {
     journal.close();
   }
 }
 
-async function checkReadiness(site: Site, brief?: string, project?: Project, state?: State): Promise<void> {
+async function checkReadiness(
+  site: Site,
+  local: boolean,
+  brief?: string,
+  project?: Project,
+  state?: State,
+): Promise<void> {
   const { settings, env, directory } = site;
   if (!project?.plan) {
     if (brief) requireOneBrief(site, brief, project);
     else if (!state?.tasks.has(PLAN)) throw noBrief(directory);
   }
   budgetOf(settings);
+  if (!local) return;
   for (const agent of agentsInUse(settings)) billingOf(agent, env);
   if (needsBrowser(project)) await requireChromium(env);
 }
@@ -109,12 +126,12 @@ interface Start extends Pick<RunOptions, 'brief' | 'sandbox' | 'signal'> {
   seeds: Edit[];
   /** The project at HEAD, if there is a HEAD. */
   known?: Project;
-  env: NodeJS.ProcessEnv;
+  billing: string[];
 }
 
 async function build(
   context: Context,
-  { brief, seeds, known, env, sandbox = true, signal }: Start,
+  { brief, seeds, known, billing, sandbox = true, signal }: Start,
 ): Promise<RunResult> {
   const { settings, rules, head, state } = context;
   const { jobs, attempts, budget, maxIterations } = rules;
@@ -123,10 +140,11 @@ async function build(
     format: JOURNAL_FORMAT,
     version: version(),
     planFile: known?.planFile ?? settings.plan ?? PLAN_FILES[0],
-    billing: agentsInUse(settings).map((agent) => billingOf(agent, env)),
+    billing,
     sandbox,
     limits: { jobs, attempts, budget, maxIterations, sessionTimeout: settings.sessionTimeout },
   });
+  context.runner.watchWorkers?.((workers) => context.record({ type: 'workers', ...workers }));
   await head.open(seeds, known);
   if (brief && !head.project.plan && !isSameBrief(state.tasks.get(PLAN)?.request, brief)) {
     context.record({ type: 'requested', task: PLAN, text: brief });

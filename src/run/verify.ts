@@ -57,8 +57,9 @@ export async function verify({
   if (checks.some(({ file }) => isBrowserCheck(file))) await requireChromium(env);
 
   const evidence = emptyFolder(join(workspacesOf(repository, env), 'evidence'));
-  const emit = (event: JobEvent): void =>
-    void (event.type === 'evidence' && saveEvidence(evidence, event.name, event.base64));
+  const emit = (event: JobEvent): void => {
+    if (event.type === 'evidence') saveEvidence(evidence, event.name, event.base64);
+  };
   const request = {
     id: 'verify',
     commit: project.commit,

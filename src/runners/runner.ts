@@ -3,7 +3,7 @@ import type { Job, JobEvent, ResultOf } from '../jobs/job.ts';
 export interface Watcher {
   /** Interrupts the job. It still ends with a result, and a session's tree is still saved. */
   signal: AbortSignal;
-  emit(event: JobEvent): void;
+  emit: (event: JobEvent) => void;
 }
 
 /** How a job reaches a worker. */
@@ -12,5 +12,7 @@ export interface Runner {
   run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>>;
   /** Saves, each under its `ref`, the trees of sessions that were running when Pawl was last killed. */
   salvage(): Promise<void>;
+  /** For a runner whose workers come and go: calls `report` now, and whenever that changes. */
+  watchWorkers?(report: (workers: { machines: string[]; problem?: string }) => void): void;
   close(): Promise<void>;
 }

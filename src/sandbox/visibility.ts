@@ -6,43 +6,29 @@ import { dirname, join } from 'node:path';
 import { shipped } from '../package.ts';
 import { isInside } from '../system/files.ts';
 
-const PRIVATE_AREAS = [
-  ...['/home', '/root', '/Users', '/mnt', '/media', '/Volumes', '/tmp', '/var/tmp', '/run', '/var/run'],
-  ...['/etc/ssh', '/etc/ssl/private', '/etc/shadow', '/etc/gshadow', '/var/lib/docker'],
-];
+const PRIVATE_AREAS = words(`
+  /home /root /Users /mnt /media /Volumes /tmp /var/tmp /run /var/run /etc/ssh /etc/ssl/private /etc/shadow
+  /etc/gshadow /var/lib/docker
+`);
 
 /** Variables that point at a secret or a socket, which may be outside the usual places. */
-const SECRET_POINTERS = [
-  ...['XDG_RUNTIME_DIR', 'XDG_CONFIG_HOME', 'SSH_AUTH_SOCK', 'GNUPGHOME', 'DOCKER_CONFIG', 'KUBECONFIG', 'NETRC'],
-  ...['AWS_SHARED_CREDENTIALS_FILE', 'AWS_CONFIG_FILE', 'GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_CONFIG'],
-  ...['AZURE_CONFIG_DIR', 'CLAUDE_CONFIG_DIR', 'CODEX_HOME'],
-];
+const SECRET_POINTERS = words(`
+  XDG_RUNTIME_DIR XDG_CONFIG_HOME SSH_AUTH_SOCK GNUPGHOME DOCKER_CONFIG KUBECONFIG NETRC AWS_SHARED_CREDENTIALS_FILE
+  AWS_CONFIG_FILE GOOGLE_APPLICATION_CREDENTIALS CLOUDSDK_CONFIG AZURE_CONFIG_DIR CLAUDE_CONFIG_DIR CODEX_HOME
+`);
 
 /** From the home folder. Each is also linked into the job's own home, which is where version managers look. */
-export const TOOLCHAINS = [
-  ...[
-    '.nvm',
-    '.volta',
-    '.fnm',
-    '.bun/bin',
-    '.deno/bin',
-    '.pyenv',
-    '.rbenv',
-    '.rustup',
-    '.cargo/bin',
-    '.cargo/env',
-    '.asdf',
-    '.sdkman',
-  ],
-  ...['.local/share/fnm', '.local/share/mise', '.local/share/uv/python', '.local/share/uv/tools', '.local/share/pipx'],
-  ...['.local/pipx', '.config/mise', '.tool-versions', 'miniconda3', 'miniforge3', 'anaconda3', 'sdk'],
-];
+export const TOOLCHAINS = words(`
+  .nvm .volta .fnm .bun/bin .deno/bin .pyenv .rbenv .rustup .cargo/bin .cargo/env .asdf .sdkman .local/share/fnm
+  .local/share/mise .local/share/uv/python .local/share/uv/tools .local/share/pipx .local/pipx .config/mise
+  .tool-versions miniconda3 miniforge3 anaconda3 sdk
+`);
 
 /** Variables that name a toolchain or a list of certificates. They are passed on, and what they name can be read. */
-export const PATH_VARIABLES = [
-  ...['NVM_DIR', 'VOLTA_HOME', 'PYENV_ROOT', 'RUSTUP_HOME', 'GOROOT', 'JAVA_HOME', 'ASDF_DATA_DIR', 'MISE_DATA_DIR'],
-  ...['NODE_EXTRA_CA_CERTS', 'SSL_CERT_FILE', 'SSL_CERT_DIR', 'REQUESTS_CA_BUNDLE', 'PIP_CERT', 'CURL_CA_BUNDLE'],
-];
+export const PATH_VARIABLES = words(`
+  NVM_DIR VOLTA_HOME PYENV_ROOT RUSTUP_HOME GOROOT JAVA_HOME ASDF_DATA_DIR MISE_DATA_DIR NODE_EXTRA_CA_CERTS
+  SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE PIP_CERT CURL_CA_BUNDLE
+`);
 
 export interface Visibility {
   hidden: string[];
@@ -76,7 +62,8 @@ export function visibility({ home, env, commands, ...needs }: Needs): Visibility
       bin,
       ...['lib', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(bin, '..', name)),
     ]),
-    ...[shipped('dist'), shipped('demo'), shipped('package.json'), pawlDependencies()],
+    ...['dist', 'demo', 'package.json'].map(shipped),
+    pawlDependencies(),
     ...existing(named).flatMap((path) => withSurroundings(path, home)),
     ...needs.readable.map(expand),
   ]);
@@ -110,4 +97,8 @@ function existing(paths: string[]): string[] {
   return [
     ...new Set(paths.filter((path) => path.startsWith('/') && existsSync(path)).map((path) => realpathSync(path))),
   ];
+}
+
+function words(text: string): string[] {
+  return text.trim().split(/\s+/);
 }

@@ -22,6 +22,25 @@ const agentChoice = z.strictObject({
   model: z.string().min(1).optional().describe("The model, by the agent's own name for it."),
 });
 
+const on = z
+  .array(z.enum(['done', 'blocked', 'question', 'limit', 'landing']))
+  .default(['done', 'blocked', 'question', 'limit', 'landing'])
+  .describe('When to notify.');
+
+const notification = z.union(
+  [
+    z.strictObject({ command: z.string().min(1).describe('Runs with bash, with the event as JSON on stdin.'), on }),
+    z.strictObject({
+      webhook: z
+        .string()
+        .regex(/^(https?:\/\/\S+|\$\w+)$/)
+        .describe('A URL to post to, or $VARIABLE for one that is secret.'),
+      on,
+    }),
+  ],
+  'expected {"command": "…"} or {"webhook": "https://…"}, with an optional "on": [done, blocked, question, limit, landing]',
+);
+
 export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
   version: z.literal(1).optional().describe('The format of this file.'),
@@ -69,6 +88,14 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe('Hosts that jobs may reach, besides package registries.'),
   allowRead: z.array(z.string().min(1)).default([]).describe('Hidden paths, such as ~/sdk, that jobs may read.'),
+
+  notify: z
+    .union(
+      [notification.transform((one) => [one]), z.array(notification)],
+      'expected {"command": "…"} or {"webhook": "https://…"}, or a list of those',
+    )
+    .default([])
+    .describe('Whom to tell when the run ends, lands a feature, waits or needs you.'),
 });
 
 /** What `pawl.json` may hold. */

@@ -48,6 +48,8 @@ export interface Status {
   running: boolean;
   steps: { step: string; kind: StepKind; tasks: string[]; startedAt: number; activity?: string; machine?: string }[];
   waiting: { until: number; reason: string }[];
+  /** During a run with a queue. */
+  workers?: { machines: string[]; problem?: string };
   needsYou: Request[];
   /** Hosts that the sandbox refused in the latest run. `allowHosts` in pawl.json allows them. */
   deniedHosts: string[];
@@ -87,7 +89,7 @@ export function statusOf(
     };
   });
 
-  const { ended, waits } = state.run;
+  const { ended, waits, workers } = state.run;
   return {
     planFile: project.planFile,
     total: features.length,
@@ -105,6 +107,7 @@ export function statusOf(
       machine,
     })),
     waiting: Object.values(waits).flatMap(({ until, reason }) => (live && until > Date.now() ? { until, reason } : [])),
+    workers: live && workers ? { machines: workers.machines, problem: workers.problem } : undefined,
     needsYou: requestsOf(project, state),
     deniedHosts: [...state.deniedHosts],
     lastRun: ended && { outcome: ended.outcome, message: ended.message, at: ended.at },

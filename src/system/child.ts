@@ -45,7 +45,9 @@ export function start(command: string, args: string[], options: ChildOptions): C
   child.stdout?.setEncoding('utf8').on('data', collect);
   child.stderr?.setEncoding('utf8').on('data', collect);
 
-  const kill = (): void => void (child.pid && killQuietly(-child.pid));
+  const kill = (): void => {
+    if (child.pid) killQuietly(-child.pid);
+  };
   if (signal?.aborted) kill();
   signal?.addEventListener('abort', kill);
 

@@ -12,7 +12,7 @@ export interface CheckRun {
   /** What a browser check leaves. Any failure leaves a screenshot. */
   keep: { screenshot: boolean; trace: boolean };
   signal: AbortSignal;
-  onOutcome(outcome: Outcome): void;
+  onOutcome: (outcome: Outcome) => void;
 }
 
 export interface Outcome extends Pick<CheckResult, 'file' | 'status' | 'output' | 'ms' | 'judged'> {

@@ -47,6 +47,6 @@ export interface Assignment<J extends Job = Job> {
   /** The environment of everything that the job starts. */
   env: Record<string, string>;
   signal: AbortSignal;
-  emit(event: JobEvent): void;
-  send(message: FromWorker): void;
+  emit: (event: JobEvent) => void;
+  send: (message: FromWorker) => void;
 }

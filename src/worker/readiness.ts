@@ -18,7 +18,7 @@ export type AppState = { kind: 'serving'; url: string } | { kind: 'no-server' } 
 interface Starting {
   init: Child;
   script: string;
-  processes(): number[];
+  processes: () => number[];
   port: number;
   url?: string;
   timeout?: number;

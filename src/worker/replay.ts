@@ -18,7 +18,7 @@ export interface ReplayOptions {
   failFast: boolean;
   width?: number;
   /** Gives the app a fresh start and empty data. */
-  restart(): Promise<void>;
+  restart: () => Promise<void>;
 }
 
 /** Runs checks against one app, and gives each failure its chance alone before it counts. */

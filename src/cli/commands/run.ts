@@ -10,7 +10,7 @@ export async function runCommand(brief: string | undefined, flags: RunFlags): Pr
 
 export async function runInTerminal(
   brief: string | undefined,
-  { json, brief: briefFile, ...flags }: RunFlags,
+  { json, ui: _ui, port: _port, brief: briefFile, ...flags }: RunFlags,
 ): Promise<RunResult> {
   const view = await openView({ json, projectDir: flags.projectDir });
   try {

@@ -27,6 +27,8 @@ const LEAST_FREE_BYTES = 16_000_000;
 
 export interface LocalOptions {
   repository: Repository;
+  /** The folder that `settings` belong to, if that is not the repository's. */
+  project?: string;
   settings: Settings;
   sandbox: boolean;
   env: NodeJS.ProcessEnv;
@@ -55,8 +57,14 @@ export class LocalRunner implements Runner {
     if (!site.sandbox.sharesLoopback) this.#ports.learn(false);
   }
 
-  static async open({ repository, settings, sandbox: enabled, env }: LocalOptions): Promise<LocalRunner> {
-    const missing = settings.copy.find((path) => !existsSync(join(repository.root, path)));
+  static async open({
+    repository,
+    project = repository.root,
+    settings,
+    sandbox: enabled,
+    env,
+  }: LocalOptions): Promise<LocalRunner> {
+    const missing = settings.copy.find((path) => !existsSync(join(project, path)));
     if (missing)
       throw new UserError(
         `pawl.json says to copy ${missing}, and there is no such file.`,
@@ -67,11 +75,11 @@ export class LocalRunner implements Runner {
       enabled,
       settings,
       env,
-      project: repository.root,
+      project,
       // A session that could name a registry could open a way out to any host.
       npmrc:
         existsSync(npmrc) && !(await repository.lastChangedByPawl('.npmrc')) ? readFileSync(npmrc, 'utf8') : undefined,
-      private: [repository.root, repository.commonFolder, cacheFolder(env)],
+      private: [project, repository.root, repository.commonFolder, cacheFolder(env)],
       readable: repository.objectStores(),
     });
     return new LocalRunner({ repository, sandbox, copied: settings.copy, env });
