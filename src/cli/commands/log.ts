@@ -1,3 +1,58 @@
+import { UserError } from '../../errors.ts';
+import type { TranscriptEntry } from '../../jobs/job.ts';
+import { CHORES, nameOf } from '../../journal/chores.ts';
+import { readEvents, readTranscript } from '../../journal/read.ts';
+import { nearest } from '../../plan/nearest.ts';
+import { applyToHistory, newHistory, type History, type SessionRecord } from '../../status/history.ts';
+import { readSnapshot, type Snapshot } from '../../status/read.ts';
+import { oneLine } from '../../text.ts';
 import type { Flags } from '../flags.ts';
+import { inFull, logCommandFor, withProject } from '../view/advice.ts';
+import { wrap } from '../view/layout.ts';
+import { currentPage, print } from '../view/page.ts';
+import { sessionList } from '../view/session-list.ts';
+import { sessionLog, verdictRows } from '../view/task-log.ts';
 
-export async function logCommand(_id: string | undefined, _flags: Flags): Promise<void> {}
+export async function logCommand(id: string | undefined, flags: Flags): Promise<void> {
+  const { json, ...options } = flags;
+  const snapshot = await readSnapshot(options);
+  const history = newHistory();
+  if (snapshot.repository) readEvents(snapshot.repository.pawlFolder, (event) => applyToHistory(history, event));
+  if (id !== undefined) return logTask(id, snapshot, history, flags);
+
+  const sessions = [...history.sessions.values()];
+  const present = { now: Date.now(), live: snapshot.live };
+  print(json ? [JSON.stringify({ sessions })] : sessionList(sessions, present, currentPage(options.projectDir)));
+}
+
+function logTask(id: string, snapshot: Snapshot, history: History, { json, projectDir }: Flags): void {
+  const sessions = [...history.sessions.values()].filter(({ task }) => task === id || nameOf(task) === id);
+  if (sessions.length === 0) requireKnown(id, snapshot, projectDir);
+  const task = history.tasks.get(id);
+  const transcriptOf = ({ step }: SessionRecord): TranscriptEntry[] => {
+    const entries: TranscriptEntry[] = [];
+    readTranscript(snapshot.repository!.pawlFolder, step, (entry) => entries.push(entry));
+    return entries;
+  };
+
+  if (json) {
+    const transcribed = sessions.map((session) => ({ ...session, transcript: transcriptOf(session) }));
+    return print([JSON.stringify({ id, ...task, sessions: transcribed })]);
+  }
+  const page = currentPage(projectDir);
+  const present = { now: Date.now(), live: snapshot.live };
+  if (sessions.length === 0) print(wrap(`${oneLine(id)} has had no session.`, page.width));
+  for (const session of sessions) print(sessionLog(session, transcriptOf(session), present, page));
+  if (task) print(verdictRows(task, present.now, page.width));
+  if (page.abridged && sessions.length > 0) print(['', inFull(logCommandFor(id), page)]);
+}
+
+function requireKnown(id: string, { project }: Snapshot, projectDir?: string): void {
+  const known = [...(project.plan?.byId.keys() ?? []), ...Object.keys(CHORES).map((chore) => nameOf(`pawl:${chore}`))];
+  if (known.includes(id)) return;
+  const meant = nearest(id, known);
+  throw new UserError(
+    `There is no feature with the id ${oneLine(id)}.${meant ? ` Did you mean ${oneLine(meant)}?` : ''}`,
+    withProject('To see the ids, type: pawl status', projectDir),
+  );
+}

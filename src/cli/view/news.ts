@@ -1,0 +1,160 @@
+/** The lines that stay on the screen: one piece of news for each event that someone would want to read later. */
+import type { PawlEvent, SetbackReason } from '../../journal/events.ts';
+import { count, listed, oneLine } from '../../text.ts';
+import { advice } from './advice.ts';
+import { hang, wrap } from './layout.ts';
+import type { Page } from './page.ts';
+import { isCodersWork, type Scene } from './scene.ts';
+import { accent, bad, bold, dim, good, named, shortCommit, titled, warning, type Paint } from './style.ts';
+import { clock, waitText } from './time.ts';
+
+type EventOf<T extends PawlEvent['type']> = Extract<PawlEvent, { type: T }>;
+
+export interface News {
+  tone: keyof typeof TONES;
+  label: string;
+  text: string;
+  /** A message of Pawl's own, which may suggest a command. */
+  more?: string;
+}
+
+const LABEL_WIDTH = 12;
+const MOST_JOBS_SUGGESTED = 8;
+
+const TONES = {
+  good: ['✓', good],
+  bad: ['✗', bad],
+  question: ['?', warning],
+  warning: ['!', warning],
+  info: ['•', accent],
+  quiet: ['·', dim],
+} satisfies Record<string, [mark: string, paint: Paint]>;
+
+const SETBACKS: Partial<Record<SetbackReason, string>> = {
+  crash: 'crashed',
+  'time-out': 'timed out',
+  unfinished: 'unfinished',
+  conflict: 'conflict',
+  'no-usable-check': 'bad check',
+};
+
+export function newsLines({ tone, label, text, more }: News, at: number, page: Page): string[] {
+  const [mark, paint] = TONES[tone];
+  const body = (width: number): string[] => [
+    ...(text ? wrap(text, width) : []),
+    ...advice(more ?? '', { ...page, width }),
+  ];
+  return hang(`${dim(clock(at))} ${paint(`${mark} ${label.padEnd(LABEL_WIDTH)}`)} `, body, page.width);
+}
+
+/** `scene` is as it was before the event. */
+export function newsOf(event: PawlEvent, scene: Scene): News | undefined {
+  if ('id' in event) return steering(event);
+  return 'task' in event ? taskNews(event, scene) : runNews(event, scene);
+}
+
+/** Without a live view, this is how a reader learns that a session has begun. */
+export function sessionNews(step: string, { state }: Scene): News | undefined {
+  const { session, machine } = state.steps.get(step) ?? {};
+  if (!session) return undefined;
+  const attempt = session.attempt > 1 ? `, attempt ${session.attempt}` : '';
+  const text = `${named(session.task)}${attempt}${machine ? ` on ${oneLine(machine)}` : ''}`;
+  return { tone: 'quiet', label: session.role, text };
+}
+
+function taskNews(event: Extract<PawlEvent, { task: string }>, scene: Scene): News | undefined {
+  const name = bold(named(event.task));
+  const about = (tone: News['tone'], label: string, text: string): News => ({ tone, label, text: `${name}: ${text}` });
+  switch (event.type) {
+    case 'landed':
+      return {
+        tone: 'good',
+        label: 'landed',
+        text: `${titled(event.task, event.title)} ${dim(shortCommit(event.commit))}`,
+      };
+    case 'proved':
+      if (!event.proof) return about('quiet', 'seen to fail', dim('repaired checks fail against a blank app'));
+      return event.proof.against === 'before'
+        ? about('quiet', 'seen to fail', dim('its check fails without the work'))
+        : about('warning', 'weak proof', 'seen to fail only against a blank app');
+    case 'turned-back': {
+      const { reason, summary } = event.setback;
+      const why = oneLine(summary, 300);
+      if (reason === 'check' && isCodersWork(scene, event.task))
+        return about('bad', 'false "done"', `turned back, though its coder said done.\n${why}`);
+      if (reason === 'regression') return about('bad', 'regression', `turned back before it could land.\n${why}`);
+      const mild = reason === 'unfinished' || reason === 'conflict';
+      return about(mild ? 'warning' : 'bad', SETBACKS[reason] ?? 'turned back', why);
+    }
+    case 'submitted':
+      if (event.dropped.length === 0) return undefined;
+      return about('warning', 'dropped', `changes that its role may not make: ${oneLine(listed(event.dropped), 300)}`);
+    case 'reopened':
+      return about('bad', 'reopened', oneLine(event.setback.summary, 300));
+    case 'disputed':
+      return about('info', 'disputed', `A tester will rule on ${oneLine(listed(event.checks), 300)}.`);
+    case 'checks-repaired':
+      return about('info', 'repaired', oneLine(listed(event.repairs.files.map(({ path }) => path)), 300));
+    case 'excused':
+      return about('info', 'not to blame', `${oneLine(event.check) || 'The app'} fails without this work too.`);
+    case 'asked':
+      return about('question', 'question', oneLine(event.text, 600));
+    case 'blocked':
+      return about('bad', 'blocked', oneLine(event.text, 300));
+    case 'dropped':
+      return about('quiet', 'ended', oneLine(event.text));
+    default:
+      return undefined;
+  }
+}
+
+function runNews(event: PawlEvent, scene: Scene): News | undefined {
+  switch (event.type) {
+    case 'planned':
+      return { tone: 'info', label: 'planned', text: shape(event, scene.state.run.started?.limits.jobs ?? 1) };
+    case 'progress': {
+      if (scene.progress || event.claimed === 0) return undefined;
+      const text = `${count(event.claimed, 'feature')} claimed: marked done, with no check. A tester will prove each, unless you chose --trust-claims.`;
+      return { tone: 'warning', label: 'claims', text };
+    }
+    case 'waiting':
+      return { tone: 'warning', label: 'waiting', text: waitText(event, event.at) };
+    case 'workers':
+      return workers(event, scene.state.run.workers);
+    case 'host-denied': {
+      const text = `${bold(oneLine(event.host))}\nTo allow it, add it to "allowHosts" in pawl.json.`;
+      return { tone: 'warning', label: 'host denied', text };
+    }
+    case 'check-flaky':
+      return { tone: 'warning', label: 'flaky', text: `${oneLine(event.check)} fails at random. No work is blamed.` };
+    case 'check-collides':
+      return { tone: 'quiet', label: 'collides', text: `${oneLine(event.check)} runs alone from now on.` };
+    case 'audited':
+      return event.broken && { tone: 'bad', label: 'broken', text: oneLine(event.broken.summary, 300) };
+    case 'notice':
+      return { tone: 'info', label: 'notice', text: '', more: event.text };
+    default:
+      return undefined;
+  }
+}
+
+function shape({ added, total, depth, width }: EventOf<'planned'>, jobs: number): string {
+  const size = added === total ? count(total, 'feature') : `${added} more, for ${count(total, 'feature')} in all`;
+  if (width <= 1) return `${bold(size)}, to be built one at a time.`;
+  const suggested = Math.min(width, MOST_JOBS_SUGGESTED);
+  const tip = suggested > jobs ? `\nTo build side by side, run with ${accent(`-j ${suggested}`)}.` : '';
+  return `${bold(size)}: up to ${width} at once, longest chain ${depth}.${tip}`;
+}
+
+function workers({ machines, problem }: EventOf<'workers'>, before?: EventOf<'workers'>): News | undefined {
+  if (problem === before?.problem && machines.join() === before?.machines.join()) return undefined;
+  return problem
+    ? { tone: 'warning', label: 'workers', text: '', more: problem }
+    : { tone: 'info', label: 'workers', text: oneLine(listed(machines, 10), 300) };
+}
+
+function steering(event: Extract<PawlEvent, { id: string }>): News {
+  if (event.type === 'stop') return { tone: 'info', label: 'stopping', text: 'What is running will finish first.' };
+  const words = ['task' in event && bold(named(event.task)), 'text' in event && oneLine(event.text)];
+  return { tone: 'info', label: `your ${event.type}`, text: words.filter(Boolean).join(' ') };
+}

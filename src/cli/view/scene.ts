@@ -1,0 +1,50 @@
+/** What the view knows of the run so far. It grows with the work in progress, and not with the run's length. */
+import type { PawlEvent, SetbackReason } from '../../journal/events.ts';
+import { apply, newState, type State } from '../../journal/state.ts';
+import { applyToPace, newPace, type Pace } from '../../status/eta.ts';
+
+const KEPT_DRAFTS = 5;
+
+export interface Scene {
+  /** Folded from this run's events alone. */
+  state: State;
+  pace: Pace;
+  progress?: { total: number; passing: number; claimed: number };
+  /** The features that a planning session has added so far, and the last few of them. */
+  drafted?: { step: string; count: number; latest: { id: string; title: string }[] };
+  /** How often a coder's work was turned back, by reason. */
+  caught: Partial<Record<SetbackReason, number>>;
+}
+
+export function newScene(): Scene {
+  return { state: newState(), pace: newPace(), caught: {} };
+}
+
+export function applyToScene(scene: Scene, event: PawlEvent): void {
+  apply(scene.state, event);
+  applyToPace(scene.pace, event);
+  switch (event.type) {
+    case 'progress':
+      scene.progress = event;
+      break;
+    case 'features': {
+      const { count = 0, latest = [] } = scene.drafted?.step === event.step ? scene.drafted : {};
+      scene.drafted = {
+        step: event.step,
+        count: count + event.features.length,
+        latest: [...latest, ...event.features].slice(-KEPT_DRAFTS),
+      };
+      break;
+    }
+    case 'turned-back':
+      if (isCodersWork(scene, event.task))
+        scene.caught[event.setback.reason] = (scene.caught[event.setback.reason] ?? 0) + 1;
+      break;
+    default:
+  }
+}
+
+/** A claim that fails its new check is turned back too, but no coder called it done. */
+export function isCodersWork({ state }: Scene, task: string): boolean {
+  return !state.tasks.get(task)?.work?.unearned;
+}

@@ -1,0 +1,47 @@
+import type { RunResult } from '../../run/run.ts';
+import { count, dollars, listed, plain } from '../../text.ts';
+import { advice, command, withProject } from './advice.ts';
+import { paragraphs } from './layout.ts';
+import type { Page } from './page.ts';
+import { requestLines } from './requests.ts';
+import type { Scene } from './scene.ts';
+import { caveatRows, featuresRow } from './standing.ts';
+import { bad, dim, facts, named, row } from './style.ts';
+import { elapsed } from './time.ts';
+
+const MOST_LANDED_NAMED = 12;
+
+/** How a run ended. What the person must fix first is left to `complaint`. */
+export function summary(result: RunResult, scene: Scene, page: Page): string[] {
+  const totals = totalRows(result, scene, page.width);
+  if (result.exitStatus === 2) return totals;
+  const { outcome, message, status } = result;
+  const next = outcome === 'blocked' ? ' After that, run the same command again.' : '';
+  const details = row('Details', () => [command(outcome === 'done' ? 'pawl log' : 'pawl status', page)], page.width);
+  return paragraphs(
+    outcome === 'planned' ? totals : [...totals, ...details],
+    requestLines(status, page),
+    advice(`${message}${next}`.replace(/(?<=\.) (?=Run the same|After that)/, '\n'), page),
+  );
+}
+
+/** The cause and the fix, for standard error. A plan that is stuck on a question has both in that question. */
+export function complaint({ message, status }: RunResult, page: Page): string {
+  return plain(paragraphs(requestLines(status, page), [withProject(message, page.projectDir)]).join('\n'));
+}
+
+function totalRows({ status }: RunResult, { state: { run }, caught }: Scene, width: number): string[] {
+  const catches = [
+    caught.check && bad(`${caught.check} false "done"`),
+    caught.regression && bad(count(caught.regression, 'regression')),
+  ].filter((text) => typeof text === 'string');
+  const earlier = dollars(status.spent) !== dollars(run.spent);
+  const time = run.started && run.ended ? ` in ${elapsed(run.ended.at - run.started.at)}` : '';
+  return [
+    ...featuresRow(status, width),
+    ...row('Landed', listed([...new Set(run.landed)].map(named), MOST_LANDED_NAMED) || dim('no feature'), width),
+    ...(catches.length > 0 ? row('Caught', facts(...catches, dim('kept off the branch')), width) : []),
+    ...caveatRows(status, width),
+    ...row('Spent', facts(dollars(run.spent) + time, earlier && dim(`${dollars(status.spent)} over all runs`)), width),
+  ];
+}

@@ -1,0 +1,58 @@
+import type { TranscriptEntry } from '../../jobs/job.ts';
+import type { SessionRecord, TaskHistory } from '../../status/history.ts';
+import { dollars, listed, oneLine, plain } from '../../text.ts';
+import { hang, indent, wrap } from './layout.ts';
+import type { Page } from './page.ts';
+import { lengthOf, outcomeOf, type Present } from './session-list.ts';
+import { bad, bold, dim, facts, good, row, shortCommit, warning } from './style.ts';
+import { moment } from './time.ts';
+import { transcriptLines } from './transcript.ts';
+
+/** One session in full: who held it, what was said, what came of it, and where its tree is. */
+export function sessionLog(
+  session: SessionRecord,
+  transcript: TranscriptEntry[],
+  present: Present,
+  page: Page,
+): string[] {
+  const { role, attempt, agent, machine, startedAt, cost, ref, dropped, outcome } = session;
+  const heading = facts(
+    bold(`${role}, attempt ${attempt}`),
+    oneLine(agent) + (machine ? ` on ${oneLine(machine)}` : ''),
+    moment(startedAt, present.now),
+    lengthOf(session, present),
+    dollars(cost),
+  );
+  const detail = outcome?.kind === 'turned-back' ? plain(outcome.setback.detail).trim() : '';
+  const ending = [
+    ...(dropped.length > 0
+      ? wrap(warning(`! dropped its changes to ${oneLine(listed(dropped, 20), 1000)}`), page.width - 2)
+      : []),
+    ...wrap(outcomeOf(session, present), page.width - 2),
+    ...(detail ? indent(wrap(detail, page.width - 4), 2) : []),
+  ];
+  return [
+    ...hang(dim('┌ '), heading, page.width),
+    ...transcriptLines(transcript, page),
+    ...hang(dim('└ '), () => ending, page.width),
+    ...(session.agentStarted && outcome ? [dim(`  tree: ${oneLine(ref, Infinity)}`)] : []),
+    '',
+  ];
+}
+
+/** What was proven of a task in the end. */
+export function verdictRows({ proof, landing, reopenings, cost }: TaskHistory, now: number, width: number): string[] {
+  const seen =
+    proof?.proof.against === 'before'
+      ? `its check failed at ${shortCommit(proof.proof.commit)}, without the work`
+      : warning('weak: its check failed only against a blank app');
+  return [
+    ...reopenings.flatMap(({ at, setback }) =>
+      row('Reopened', `${moment(at, now)} ${bad(oneLine(setback.summary, 300))}`, width),
+    ),
+    ...(proof ? row('Proof', seen, width) : []),
+    ...(landing ? row('Landed', `${good(shortCommit(landing.commit))} ${oneLine(landing.title)}`, width) : []),
+    ...(landing?.judged ?? []).flatMap((verdict) => row('Judged', oneLine(verdict, 1000), width)),
+    ...row('Spent', dollars(cost), width),
+  ];
+}
