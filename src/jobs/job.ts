@@ -28,6 +28,8 @@ export interface SessionJob extends AnyJob {
   /** The ids of the features whose checks a tester is to rule on. */
   disputed: string[];
   prompt: string;
+  /** A commit outside the history of `commit` that the prompt refers to, so git must be able to show it. */
+  mentioned?: string;
   agent: AgentChoice;
   planFile: string;
   /** A check to try first. If it passes, the agent is not started. */

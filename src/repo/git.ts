@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { codeOf, UserError } from '../errors.ts';
+import { killQuietly } from '../system/child.ts';
 
 /** Hooks and monitors can be tracked files, which an agent may have written. They must not run outside a sandbox. */
 const SAFE = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'].flatMap(
@@ -13,6 +14,8 @@ export interface GitOptions {
   input?: string | Buffer;
   /** A descriptor to hold open until git is done, even if Pawl is killed first. */
   holding?: number;
+  /** Kills git, and the programs through which it reaches a remote. */
+  signal?: AbortSignal;
 }
 
 export interface GitResult {
@@ -39,7 +42,7 @@ export class Git {
   }
 
   /** For calls whose failure is an answer. */
-  try(args: string[], { input, holding }: GitOptions = {}): Promise<GitResult> {
+  try(args: string[], { input, holding, signal }: GitOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       // In a group of its own, so that Ctrl-C does not stop it half way.
       const child = spawn('git', [...SAFE, ...args], {
@@ -48,6 +51,11 @@ export class Git {
         detached: true,
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', holding ?? 'ignore'],
       });
+      const kill = (): void => void (child.pid && killQuietly(-child.pid));
+      if (signal?.aborted) kill();
+      signal?.addEventListener('abort', kill);
+      child.on('close', () => signal?.removeEventListener('abort', kill));
+
       const stdout: Buffer[] = [];
       let stderr = '';
       child.stdin?.on('error', () => {}).end(input);

@@ -44,6 +44,7 @@ export async function holdSession(context: Context, step: string, id: string, ro
     attempt: session.attempt,
     disputed: disputed.map((check) => featureOfCheck(project, check) ?? id),
     prompt: await promptFor({ repository, project, state, standing, session, work, attempts: rules.attempts }),
+    mentioned: task.setback?.saved,
     agent,
     planFile: project.planFile,
     unlessPasses: role === 'coder' && !task.work ? project.checks.get(id) : undefined,

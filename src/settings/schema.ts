@@ -9,7 +9,7 @@ const duration = z
   .transform(parseDuration)
   .refine((ms) => ms > 0, 'expected a duration above zero');
 
-const projectPath = z
+export const projectPath = z
   .string()
   .transform((path) => posix.normalize(path).replace(/\/$/, ''))
   .refine((path) => !/^(\.\.?|\.git|)(\/|$)|\p{Cc}/u.test(path), 'expected a path inside the project');
