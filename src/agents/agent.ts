@@ -6,7 +6,7 @@ export interface Session {
   agent: AgentChoice;
   prompt: string;
   workspace: string;
-  /** The whole environment of the agent's shell. */
+  /** The whole environment of the agent's shell. Its `HOME` lasts for this session only. */
   env: Record<string, string>;
   /** The way to the model: its URL, and a stand-in for the key, under the names that the provider's clients read. */
   modelEnv: Record<string, string>;
@@ -25,6 +25,9 @@ export interface Session {
 
 /** Translates between one kind of agent program and Pawl. An exception counts as a crash. */
 export type Agent = (session: Session) => Promise<Ending>;
+
+/** How full a context may get before its session is told to hand over. */
+export const HAND_OVER_AT = 0.8;
 
 export const HAND_OVER =
   'Your context is nearly full. Stop now: append to claude-progress.txt what is done and what comes next, ' +

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   query,
   type HookCallback,
@@ -8,33 +10,37 @@ import {
 } from '@anthropic-ai/claude-agent-sdk';
 import type { Ending, TranscriptEntry } from '../jobs/job.ts';
 import { tail } from '../text.ts';
-import { HAND_OVER, type Agent, type Session } from './agent.ts';
+import { HAND_OVER, HAND_OVER_AT, type Agent, type Session } from './agent.ts';
 
 const TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep'];
-const HAND_OVER_AT_PERCENT = 80;
 
-const QUIET = {
+const SWITCHES = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
   DISABLE_TELEMETRY: '1',
   DISABLE_AUTOUPDATER: '1',
+  // It would keep its memories in a home folder that no later session sees.
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // Its own two minutes, and ten at most, are too short for a cold install or a large build.
+  BASH_DEFAULT_TIMEOUT_MS: String(10 * 60_000),
+  BASH_MAX_TIMEOUT_MS: String(60 * 60_000),
 };
 
 export const claudeAgent: Agent = async (session) => {
   let stderr = '';
   let toldToHandOver = false;
 
-  // This runs before every tool, so the coordinator knows each call's cost before the next call can start.
+  // Once as a tool starts, which may take long, and once after, when the reply that asked for it is sure to be whole.
   const reportCost: HookCallback = async () => {
     const usage = await conversation.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
     session.spent(usage.session.total_cost_usd);
     return {};
   };
   const watchContext: HookCallback = async () => {
-    const { percentage } = await conversation.getContextUsage({ detail: 'summary' });
-    if (toldToHandOver || percentage < HAND_OVER_AT_PERCENT) return {};
+    const { totalTokens, maxTokens } = await conversation.getContextUsage({ detail: 'summary' });
+    if (toldToHandOver || totalTokens < maxTokens * HAND_OVER_AT) return {};
     toldToHandOver = true;
     session.record({ kind: 'pawl', text: HAND_OVER });
-    return { hookSpecificOutput: { hookEventName: 'PostToolUse', additionalContext: HAND_OVER } };
+    return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: HAND_OVER } };
   };
 
   const conversation: Query = query({
@@ -42,7 +48,7 @@ export const claudeAgent: Agent = async (session) => {
     options: {
       cwd: session.workspace,
       model: session.agent.model,
-      env: { ...session.env, ...session.modelEnv, ...QUIET },
+      env: { ...session.env, ...session.modelEnv, ...SWITCHES, CLAUDE_ENV_FILE: writeShellPrelude(session) },
       systemPrompt: { type: 'preset', preset: 'claude_code' },
       tools: TOOLS,
       allowedTools: [...TOOLS, ...Object.keys(session.servers).map((name) => `mcp__${name}`)],
@@ -56,7 +62,7 @@ export const claudeAgent: Agent = async (session) => {
       settings: { autoCompactEnabled: false },
       persistSession: false,
       maxBudgetUsd: session.budget,
-      hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolUse: [{ hooks: [watchContext] }] },
+      hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolBatch: [{ hooks: [reportCost, watchContext] }] },
       stderr: (text) => (stderr = tail(stderr + text, 2000)),
     },
   });
@@ -70,6 +76,16 @@ export const claudeAgent: Agent = async (session) => {
     throw new Error(`${String(error)}\n${stderr}`, { cause: error });
   }
 };
+
+/**
+ * Keeps the way to the model from the shell, where an app that calls the same API would pick it up. Claude's own
+ * scrubbing needs a sandbox of its own for each command, which cannot start inside Pawl's.
+ */
+function writeShellPrelude({ env, modelEnv }: Session): string {
+  const file = join(env.HOME!, '.shell-prelude');
+  writeFileSync(file, `unset ${Object.keys(modelEnv).join(' ')}\n`);
+  return file;
+}
 
 /** Stops at the result: a background task would keep the stream open for ever. */
 async function follow(conversation: Query, session: Session): Promise<Ending> {

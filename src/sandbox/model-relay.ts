@@ -10,18 +10,15 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import type { Credential } from '../agents/credentials.ts';
+import { troubleOf, type Trouble } from '../agents/trouble.ts';
 import { messageOf } from '../errors.ts';
-import type { Ending } from '../jobs/job.ts';
-import { parseLine } from '../system/json-lines.ts';
 import { listen } from '../system/sockets.ts';
-import { oneLine } from '../text.ts';
 import type { ModelRoute } from '../worker/protocol.ts';
 
 /** Up to this long, the agent's own retries are better than a new session, which would have lost its context. */
 const PATIENCE_MS = 60_000;
 const HOP_BY_HOP = /^(host|connection|keep-alive|transfer-encoding|expect|upgrade|content-length|accept-encoding)$/;
-
-type Trouble = Extract<Ending, { kind: 'limit' | 'refused' }>;
+const MODEL_CALL = /(\/messages|\/responses|\/completions|generateContent)(\?|$)/i;
 
 /**
  * One session's way to its model. The agent holds a stand-in, and the real key is added here, outside the sandbox.
@@ -36,7 +33,7 @@ export class ModelRelay {
   readonly #closed: AbortSignal;
   readonly #giveUp: () => void;
   readonly #server: Server = createServer((request, response) => void this.#relay(request, response));
-  #troubleSince?: number;
+  #limitedSince?: number;
 
   /** After `closed`, no further call goes out. `giveUp` is called when there is no point in the session going on. */
   constructor(credential: Credential, dispatcher: Dispatcher, closed: AbortSignal, giveUp: () => void) {
@@ -66,7 +63,7 @@ export class ModelRelay {
       return void response.writeHead(403).end();
     for (const name of keyed) headers[name] = String(headers[name]).replace(this.#token, () => secret);
 
-    const isModelCall = request.method === 'POST' && !/count_?tokens/i.test(request.url);
+    const isModelCall = request.method === 'POST' && MODEL_CALL.test(request.url);
     const hangUp = new AbortController();
     response.on('close', () => hangUp.abort());
     try {
@@ -90,7 +87,7 @@ export class ModelRelay {
       response.end(text);
     } catch (error) {
       if (hangUp.signal.aborted && !response.errored) return;
-      this.#note({ kind: 'limit', detail: `${url.host} cannot be reached: ${messageOf(error)}` });
+      if (isModelCall) this.#note({ kind: 'limit', detail: `${url.host} cannot be reached: ${messageOf(error)}` });
       if (response.headersSent) response.destroy();
       else response.writeHead(502).end();
     }
@@ -99,41 +96,16 @@ export class ModelRelay {
   #note(trouble: Trouble | undefined): void {
     if (this.#closed.aborted) return;
     this.trouble = trouble;
-    this.#troubleSince = trouble && (this.#troubleSince ?? Date.now());
-    if (!trouble) return;
-    if (trouble.kind === 'refused' || (trouble.until ?? Date.now()) - this.#troubleSince! > PATIENCE_MS) this.#giveUp();
+    if (trouble?.kind === 'limit') {
+      this.#limitedSince ??= Date.now();
+      if ((trouble.until ?? Date.now()) - this.#limitedSince > PATIENCE_MS) this.#giveUp();
+    } else {
+      this.#limitedSince = undefined;
+      if (trouble?.kind === 'refused' || trouble?.kind === 'context-full') this.#giveUp();
+    }
   }
 }
 
 function forwardable(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)));
-}
-
-function troubleOf(
-  status: number,
-  headers: IncomingHttpHeaders,
-  body: string,
-  { url, variable }: Credential,
-): Trouble | undefined {
-  const error = parseLine<{
-    error?: { message?: string; type?: string; code?: string; details?: { reason?: string }[] };
-  }>(body)?.error;
-  const detail = `${url.host} answered ${status}: ${oneLine(String(error?.message ?? body))}`;
-  const codes = [
-    error?.type,
-    error?.code,
-    ...(Array.isArray(error?.details) ? error.details.map(({ reason }) => reason) : []),
-  ];
-  if (
-    [401, 402, 403].includes(status) ||
-    codes.some((code) => /^(billing_error|insufficient_quota|API_KEY_INVALID)$/.test(String(code)))
-  ) {
-    return { kind: 'refused', detail: `${detail}\nCheck the key in ${variable}, and its credit.` };
-  }
-  if (status !== 429 && status < 500) return undefined;
-  const limited = headers['anthropic-ratelimit-unified-status'] === 'rejected';
-  const until = limited
-    ? Number(headers['anthropic-ratelimit-unified-reset']) * 1000
-    : Date.now() + Number(headers['retry-after']) * 1000;
-  return { kind: 'limit', detail, until: until || undefined };
 }

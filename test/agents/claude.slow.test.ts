@@ -1,0 +1,107 @@
+import { expect, test } from 'vitest';
+import { scriptModel, shell, use } from '../support/model.ts';
+import { project, until } from '../support/project.ts';
+
+const SERVER = `require('node:http').createServer((_, response) => {
+  response.setHeader('content-type', 'text/html').end(require('node:fs').readFileSync('page.html'));
+}).listen(process.env.PORT);`;
+
+const PAGE = `<h1>Notes</h1>
+<p role="status">One note</p>
+<button onclick="if (confirm('Delete every note?')) document.querySelector('p').textContent = 'No notes'">Clear</button>`;
+
+const SPEC = `import { expect, test } from '@playwright/test';
+test('clears the notes', async ({ page }) => {
+  await page.goto('/');
+  page.once('dialog', (dialog) => dialog.accept());
+  await page.getByRole('button', { name: 'Clear' }).click({ timeout: 2000 });
+  await expect(page.getByRole('status')).toHaveText('No notes');
+});`;
+
+const feature = (id, ...depends_on) => ({ id, title: `Feature ${id}`, depends_on, acceptance: [`A user sees ${id}`] });
+const addFeatures = (...features) => use('add_features', { project: 'Notes', features });
+const workspaceOf = (call) => /working directory: ([^\s\\]+)/i.exec(call.body)[1];
+const write = (path, content) => (call) => use('Write', { file_path: `${workspaceOf(call)}/${path}`, content });
+const openApp = (call) => use('browser_navigate', { url: /It is running at (\S+?)\.\\n/.exec(call.body)[1] });
+
+test('Claude takes a brief to a finished web app', async () => {
+  const app = project();
+  const sessions = {
+    initializer: [
+      addFeatures(feature('clear')),
+      addFeatures(feature('help', 'claer')),
+      addFeatures(feature('help', 'clear')),
+      write('server.cjs', SERVER),
+      shell(`echo 'exec node server.cjs' > init.sh; echo '<h1>Notes</h1>' > page.html`),
+      use('restart_app'),
+    ],
+    'coder clear': [
+      shell(`cat > page.html <<'END'\n${PAGE}\nEND`),
+      openApp,
+      use('browser_click', { element: 'Clear', target: 'button' }),
+      use('browser_handle_dialog', { accept: true }),
+      use('browser_snapshot'),
+    ],
+    'tester clear': [write('checks/clear.spec.ts', SPEC), use('run_checks', { ids: ['clear'] })],
+    'coder help': [shell('echo Press Clear > HELP')],
+    'tester help': [write('checks/help.sh', 'grep Clear HELP')],
+  };
+  const model = await scriptModel(app, ({ role, feature }) => sessions[feature ? `${role} ${feature}` : role]);
+
+  const { status, text } = await app.pawl('run', 'A page of notes that can be cleared');
+
+  expect(status, text).toBe(0);
+  expect(await app.states()).toEqual({ clear: 'passing', help: 'passing' });
+  expect([...new Set(model.calls.map(({ role }) => role))]).toEqual(['initializer', 'coder', 'tester', 'reviewer']);
+
+  const [, refused, repaired, , , restarted] = model.resultsOf('initializer');
+  expect(refused).toContain('claer');
+  expect(repaired).toContain('The plan now has 2.');
+  expect(restarted).toContain('It is running at');
+
+  const lastOf = (role) => model.calls.findLast((call) => call.role === role && call.feature === 'clear');
+  const [, , clicked, , page] = lastOf('coder').results;
+  expect(clicked).toContain('Delete every note?');
+  expect(page).toContain('No notes');
+  expect(lastOf('tester').results[1]).toContain('1 of 1 check passed.');
+  expect(lastOf('tester').body).toContain('"media_type":"image/png"');
+
+  const spent = app.events('spent');
+  expect((await app.status()).spent).toBeCloseTo(spent[0].usd * model.calls.length);
+  expect(app.git('ls-files').split('\n')).toEqual([
+    'HELP',
+    'app_spec.txt',
+    'checks/clear.spec.ts',
+    'checks/help.sh',
+    'claude-progress.txt',
+    'feature_list.json',
+    'init.sh',
+    'page.html',
+    'server.cjs',
+  ]);
+  expect(app.strays()).toEqual([]);
+});
+
+test('a plan survives SIGKILL, and a question about it is answered', async () => {
+  const app = project();
+  let steps = [addFeatures(feature('first')), () => new Promise(() => {})];
+  const model = await scriptModel(app, () => steps);
+
+  const killed = app.start('init', 'Two features');
+  await until(() => model.calls.length === 2);
+  killed.child.kill('SIGKILL');
+  await killed.done;
+
+  steps = [use('report', { kind: 'question', text: 'Which colour?' })];
+  const asked = await app.pawl('init');
+  expect(asked.status, asked.text).toBe(2);
+  expect((await app.status()).needsYou).toMatchObject([{ kind: 'question', id: 'plan', text: 'Which colour?' }]);
+
+  await app.pawl('answer', 'plan', 'Teal.');
+  steps = [addFeatures(feature('second', 'first')), shell('echo true > init.sh')];
+  const planned = await app.pawl('init');
+
+  expect(planned.status, planned.text).toBe(0);
+  expect(model.calls.at(-1).body).toContain('A: Teal.');
+  expect(await app.states()).toEqual({ first: 'todo', second: 'todo' });
+});

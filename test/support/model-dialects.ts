@@ -1,0 +1,89 @@
+/** The three model APIs, as far as a script needs them: how to read a request, and the events of a streamed reply. */
+import { randomUUID } from 'node:crypto';
+
+const newId = (prefix) => `${prefix}_${randomUUID().replaceAll('-', '')}`;
+const partsOf = (content) => (Array.isArray(content) ? content : []);
+const textOf = (content) => (typeof content === 'string' ? content : content.map((part) => part.text ?? '').join('\n'));
+
+const anthropic = {
+  path: /\/messages(\?|$)/,
+  read: (body) => ({
+    model: body.model,
+    tools: (body.tools ?? []).map(({ name }) => ({ name })),
+    results: body.messages
+      .flatMap(({ content }) => partsOf(content))
+      .filter(({ type }) => type === 'tool_result')
+      .map(({ content }) => textOf(content ?? '')),
+  }),
+  write({ text, tool, input, tokens }, model) {
+    const usage = { input_tokens: tokens, output_tokens: 0 };
+    const [block, delta] = tool
+      ? [
+          { type: 'tool_use', id: newId('toolu'), name: tool.name, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+        ]
+      : [
+          { type: 'text', text: '' },
+          { type: 'text_delta', text },
+        ];
+    const message = { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage };
+    return [
+      { type: 'message_start', message },
+      { type: 'content_block_start', index: 0, content_block: block },
+      { type: 'content_block_delta', index: 0, delta },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage },
+      { type: 'message_stop' },
+    ];
+  },
+};
+
+const openai = {
+  path: /\/responses$/,
+  read: (body) => ({
+    model: body.model,
+    tools: (body.tools ?? []).flatMap(({ name, type, tools }) =>
+      tools ? tools.map((tool) => ({ name: tool.name, namespace: name })) : { name: name ?? type },
+    ),
+    results: body.input.filter(({ type }) => type === 'function_call_output').map(({ output }) => textOf(output)),
+  }),
+  write({ text, tool, input, tokens }, model) {
+    const id = newId('item');
+    const item = tool
+      ? { type: 'function_call', id, call_id: newId('call'), ...tool, arguments: JSON.stringify(input) }
+      : { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] };
+    const response = { id: newId('resp'), created_at: 0, model };
+    const usage = { input_tokens: tokens, output_tokens: 0, total_tokens: tokens };
+    return [
+      { type: 'response.created', response },
+      { type: 'response.output_item.added', output_index: 0, item: { ...item, ...(!tool && { content: [] }) } },
+      ...(tool ? [] : [{ type: 'response.output_text.delta', item_id: id, output_index: 0, delta: text }]),
+      { type: 'response.output_item.done', output_index: 0, item: { ...item, status: 'completed' } },
+      { type: 'response.completed', response: { ...response, usage } },
+    ];
+  },
+};
+
+const google = {
+  path: /:streamGenerateContent/,
+  read: (body, path) => ({
+    model: /models\/([^:]+)/.exec(path)[1],
+    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }) =>
+      functionDeclarations.map(({ name }) => ({ name })),
+    ),
+    results: body.contents
+      .flatMap(({ parts }) => parts)
+      .flatMap(({ functionResponse }) => (functionResponse ? JSON.stringify(functionResponse.response) : [])),
+  }),
+  write({ text, tool, input, tokens }) {
+    const parts = [tool ? { functionCall: { name: tool.name, args: input } } : { text }];
+    return [
+      {
+        candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
+        usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 0, totalTokenCount: tokens },
+      },
+    ];
+  },
+};
+
+export const DIALECTS = [anthropic, openai, google];

@@ -1,0 +1,84 @@
+/** A scripted model on loopback, for real agent programs to talk to. */
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { DIALECTS } from './model-dialects.ts';
+
+/** The key that the tests give Pawl. */
+export const KEY = 'sk-test-4f1c9a7e2b6d8035';
+
+/** Agents name their shell tool, and its arguments, in their own ways. */
+const SHELLS = {
+  Bash: (command) => ({ command }),
+  bash: (command) => ({ command, description: 'Run a command' }),
+  exec_command: (cmd) => ({ cmd }),
+  run_shell_command: (command) => ({ command }),
+};
+
+/** A call of the tool whose name ends like this, whatever the agent has put in front of it. */
+export const use = (tool, input = {}) => ({ tool, input });
+
+export const shell = (command) => (call) => {
+  const { name } = call.tools.find((tool) => tool.name in SHELLS);
+  return use(name, SHELLS[name](command));
+};
+
+/** The same reply, to a request of this many tokens. */
+export const costing = (tokens, step) => async (call) => ({ ...(await replyTo(call, step)), tokens });
+
+export const failure = (status, error, headers = {}) => ({ status, error: { code: status, ...error }, headers });
+
+const replyTo = (call, step) => (typeof step === 'function' ? step(call) : step);
+
+/**
+ * Points the project at a model that follows `script`, which gives the steps of the session that a call belongs to.
+ * A step is a reply, or a function from the call to one. After its last step, the model ends its turn.
+ */
+export async function scriptModel(project, script) {
+  const calls = [];
+  const server = createServer(async (request, response) => {
+    const body = await readText(request);
+    const dialect = DIALECTS.find(({ path }) => path.test(request.url));
+    if (!dialect) return response.writeHead(404).end();
+    const call = {
+      ...dialect.read(JSON.parse(body), request.url),
+      role: /# You are (?:a|the) (\w+)/.exec(body)?.[1],
+      feature: /## (?:Your|The) feature\\n\\n([\w-]+):/.exec(body)?.[1],
+      headers: request.headers,
+      body,
+      at: Date.now(),
+    };
+    calls.push(call);
+
+    const step = script(call)?.[call.results.length] ?? { text: 'Done.' };
+    const reply = { tokens: 1000, ...(await replyTo(call, step)) };
+    if (reply.status) {
+      response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
+      return response.end(JSON.stringify({ type: 'error', error: reply.error }));
+    }
+    const tool = reply.tool && (call.tools.find(({ name }) => name.endsWith(reply.tool)) ?? { name: reply.tool });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
+    for (const event of dialect.write({ ...reply, tool }, call.model)) {
+      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+
+  const url = `http://127.0.0.1:${server.address().port}`;
+  Object.assign(project.env, {
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: KEY,
+    OPENAI_BASE_URL: `${url}/v1`,
+    OPENAI_API_KEY: KEY,
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: KEY,
+  });
+  return {
+    calls,
+    /** What the tools had answered by this role's latest call. */
+    resultsOf: (role) => calls.findLast((call) => call.role === role).results,
+  };
+}
