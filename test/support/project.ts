@@ -1,4 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import {
   existsSync,
   mkdirSync,
@@ -9,6 +10,7 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -240,4 +242,12 @@ export function project(contents = {}) {
   const made = new Project();
   onTestFinished(() => made.remove());
   return made.fill(contents);
+}
+
+/** A server of the test's own on loopback, closed when the test ends. Resolves to its port. */
+export async function serve(handle) {
+  const server = createServer(handle);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return (server.address() as { port: number }).port;
 }

@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { agent, checksOf, project, serve } from '../support/project.ts';
+
+test('commands and webhooks hear of landings, limits, questions, blocks and the end', async () => {
+  const posts = [];
+  const port = await serve(async (request, response) => (posts.push(JSON.parse(await text(request))), response.end()));
+  const notify = [{ command: 'cat >> ../heard' }, { webhook: '$HOOK', on: ['question'] }];
+  const p = project({ features: ['a', 'b', 'c'], files: checksOf('a', 'b', 'c'), settings: { notify } });
+  p.env.HOOK = `http://127.0.0.1:${port}/secret`;
+  const script = `[ -f tried ] || { touch tried; exit 75; }; is coder b && report question '<!channel> $(why)?'; is coder c && exit 1`;
+  await p.pawl('run', '--attempts', '1', ...agent(script));
+  await p.pawl('skip', 'b');
+  await p.pawl('skip', 'c');
+  await p.pawl('run', ...agent());
+
+  const heard = readFileSync(`${p.root}/heard`, 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  expect(heard.map(({ on }) => on)).toEqual(['limit', 'landing', 'question', 'blocked', 'blocked', 'done']);
+  expect(heard[1]).toMatchObject({ type: 'landed', task: 'a', commit: p.git('rev-parse', 'HEAD') });
+  expect(posts).toMatchObject([{ text: 'project: b has a question. &lt;!channel&gt; $(why)?' }]);
+});
+
+test('a notification that fails never stops the run, and never shows its URL', async () => {
+  const port = await serve((_, response) => response.writeHead(500).end());
+  const notify = [{ command: 'exit 9' }, { webhook: `http://127.0.0.1:${port}/secret` }, { webhook: '$UNSET' }];
+  const p = project({ features: ['a'], files: checksOf('a'), settings: { notify } });
+  const { status, text: output } = await p.pawl('run', ...agent());
+  expect(status).toBe(0);
+  expect(p.events('notice')).toHaveLength(6);
+  expect(output + p.read('.git/pawl/journal.jsonl')).not.toContain('secret');
+});
