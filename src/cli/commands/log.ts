@@ -7,7 +7,7 @@ import { applyToHistory, newHistory, type History, type SessionRecord } from '..
 import { readSnapshot, type Snapshot } from '../../status/read.ts';
 import { oneLine } from '../../text.ts';
 import type { Flags } from '../flags.ts';
-import { inFull, logCommandFor, withProject } from '../view/advice.ts';
+import { commandOn, inFull, withProject } from '../view/advice.ts';
 import { wrap } from '../view/layout.ts';
 import { currentPage, print } from '../view/page.ts';
 import { sessionList } from '../view/session-list.ts';
@@ -44,7 +44,7 @@ function logTask(id: string, snapshot: Snapshot, history: History, { json, proje
   if (sessions.length === 0) print(wrap(`${oneLine(id)} has had no session.`, page.width));
   for (const session of sessions) print(sessionLog(session, transcriptOf(session), present, page));
   if (task) print(verdictRows(task, present.now, page.width));
-  if (page.abridged && sessions.length > 0) print(['', inFull(logCommandFor(id), page)]);
+  if (page.abridged && sessions.length > 0) print(['', inFull(commandOn('log', id), page)]);
 }
 
 function requireKnown(id: string, { project }: Snapshot, projectDir?: string): void {

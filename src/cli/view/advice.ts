@@ -10,8 +10,8 @@ export function command(line: string, { projectDir }: Page): string {
   return accent(aimed(plain(line), projectDir));
 }
 
-export function logCommandFor(id: string): string {
-  return `pawl log ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
+export function commandOn(verb: 'log' | 'answer' | 'retry', id: string): string {
+  return `pawl ${verb} ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
 }
 
 /** Where to find what a screen leaves out. */

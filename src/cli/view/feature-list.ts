@@ -1,7 +1,7 @@
 import type { FeatureState, FeatureStatus } from '../../status/status.ts';
 import { count, listed, oneLine } from '../../text.ts';
 import { inFull } from './advice.ts';
-import { fit, hang, pack, pad, widest } from './layout.ts';
+import { columnsOf, fit, hang, pack, pad, widest } from './layout.ts';
 import type { Page } from './page.ts';
 import { idsOf } from './standing.ts';
 import { accent, bad, dim, good, shortCommit, warning, type Paint } from './style.ts';
@@ -34,7 +34,7 @@ function oneByOne(features: FeatureStatus[], width: number): string[] {
   return features.flatMap((feature, index) => {
     const start = `${label(feature.state)}${pad(ids[index]!, idWidth)}  `;
     const note = fit(noteOn(feature), Math.floor(width / 3));
-    const room = width - widest([start], width) - widest([note], width) - (note ? 2 : 0);
+    const room = width - columnsOf(start) - columnsOf(note) - (note ? 2 : 0);
     const title = fit(oneLine(feature.title), room);
     const verdicts = (feature.judged ?? []).flatMap((text) =>
       hang(dim('judged  '.padStart(20)), oneLine(text, 400), width),
@@ -60,7 +60,7 @@ function byState(features: FeatureStatus[], page: Page): string[] {
   const groups = (Object.keys(STATES) as FeatureState[]).map((state) => {
     const ids = idsOf(features.filter((feature) => feature.state === state));
     const start = label(state);
-    return pack(ids, '  ', page.width - widest([start], page.width) - 2).map((line) => start + line);
+    return pack(ids, '  ', page.width - columnsOf(start) - 2).map((line) => start + line);
   });
   if (!page.abridged || groups.every((lines) => lines.length <= LINES_A_STATE)) return groups.flat();
   const abridge = (lines: string[]): string[] =>

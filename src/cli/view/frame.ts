@@ -2,7 +2,7 @@
 import { timeLeft } from '../../status/eta.ts';
 import { count, dollars, oneLine } from '../../text.ts';
 import { bar } from './bar.ts';
-import { fit } from './layout.ts';
+import { columnsOf, fit } from './layout.ts';
 import type { Scene } from './scene.ts';
 import { stepLines } from './steps.ts';
 import { bold, dim, facts, warning } from './style.ts';
@@ -53,16 +53,17 @@ function alertsOf({ state: { run } }: Scene, now: number): string[] {
 
 function progressLine({ state, pace, progress }: Scene, now: number, width: number): string {
   const { spent, started } = state.run;
+  const { budget } = started!.limits;
   const tasks = [...state.tasks.values()];
   const asking = tasks.filter(({ blocked, skipped }) => blocked && !skipped).length;
   const aside = asking + tasks.filter(({ skipped }) => skipped).length;
   const left = progress && timeLeft(pace, progress.total - progress.passing - aside, now);
-  const [text] = facts(
+  const [text = ''] = facts(
     bold(progress ? `${progress.passing}/${progress.total} passing` : 'Planning'),
     asking > 0 && warning(`${asking} for you`),
-    dollars(spent),
+    dollars(spent) + (budget === undefined ? '' : dim(` of ${dollars(budget)}`)),
     left === undefined ? dim(elapsed(now - started!.at)) : estimate(left),
   )(Infinity);
-  const barWidth = Math.min(40, width - 56);
-  return progress && barWidth > 3 ? `${bar(progress.passing, progress.total, barWidth)} ${text}` : text!;
+  const barWidth = Math.min(Math.floor(width / 4), width - columnsOf(text) - 1);
+  return progress && barWidth > 3 ? `${bar(progress.passing, progress.total, barWidth)} ${text}` : text;
 }

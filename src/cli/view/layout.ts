@@ -1,22 +1,31 @@
 /** Fitting text to columns. It may hold Pawl's own colours, so anyone else's text has to be made plain first. */
+import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 
 /** With less room than this beside a label, the text goes under it. */
 const NARROWEST_COLUMN = 30;
 
+/** ASCII and Pawl's own marks. Most lines hold nothing else, and need no costly splitting into graphemes. */
+const NARROW = /^[ -~·•…→✓✗\u2500-\u257f\u2800-\u28ff]*$/;
+
+export function columnsOf(line: string): number {
+  const bare = stripVTControlCharacters(line);
+  return NARROW.test(bare) ? bare.length : stringWidth(bare);
+}
+
 /** Cuts one line to at most `width` columns. */
 export function fit(line: string, width: number): string {
-  if (stringWidth(line) <= width) return line;
+  if (columnsOf(line) <= width) return line;
   return width < 3 ? '' : `${wrapAnsi(line, width - 1, { hard: true, wordWrap: false, trim: false }).split('\n')[0]}…`;
 }
 
 export function pad(text: string, width: number): string {
-  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+  return text + ' '.repeat(Math.max(0, width - columnsOf(text)));
 }
 
 export function widest(texts: string[], most: number): number {
-  return texts.reduce((width, text) => Math.min(most, Math.max(width, stringWidth(text))), 0);
+  return texts.reduce((width, text) => Math.min(most, Math.max(width, columnsOf(text))), 0);
 }
 
 /** A line that is too long goes on at its own indentation, so that logs and code keep their shape. */
@@ -25,7 +34,7 @@ export function wrap(text: string, width: number): string[] {
     .replaceAll('\t', '  ')
     .split('\n')
     .flatMap((line) => {
-      if (stringWidth(line) <= width) return line;
+      if (columnsOf(line) <= width) return line;
       const margin = Math.min(line.length - line.trimStart().length, width >> 1);
       return indent(wrapAnsi(line, width - margin, { hard: true }).split('\n'), margin);
     });
@@ -34,10 +43,10 @@ export function wrap(text: string, width: number): string[] {
 /** Fills lines with items, and breaks none of them. */
 export function pack(items: string[], separator: string, width: number): string[] {
   const lines: string[] = [];
-  const gap = stringWidth(separator);
+  const gap = columnsOf(separator);
   let room = 0;
   for (const item of items) {
-    const needed = stringWidth(item);
+    const needed = columnsOf(item);
     const fits = needed + gap <= room;
     lines.push(fits ? `${lines.pop()}${separator}${item}` : item);
     room = fits ? room - needed - gap : width - needed;
@@ -51,7 +60,7 @@ export type Body = string | ((width: number) => string[]);
 /** A label, with its text in a column to the right. */
 export function hang(label: string, body: Body, width: number): string[] {
   const layOut = typeof body === 'string' ? (room: number): string[] => wrap(body, room) : body;
-  const margin = stringWidth(label);
+  const margin = columnsOf(label);
   if (margin > 4 && width - margin < NARROWEST_COLUMN) return [label.trim(), ...indent(layOut(width - 2), 2)];
   const [first = '', ...rest] = layOut(width - margin);
   return [label + first, ...indent(rest, margin)];

@@ -1,7 +1,7 @@
 /** The lines that stay on the screen: one piece of news for each event that someone would want to read later. */
 import type { PawlEvent, SetbackReason } from '../../journal/events.ts';
 import { count, listed, oneLine } from '../../text.ts';
-import { advice } from './advice.ts';
+import { advice, command, commandOn } from './advice.ts';
 import { hang, wrap } from './layout.ts';
 import type { Page } from './page.ts';
 import { isCodersWork, type Scene } from './scene.ts';
@@ -16,6 +16,7 @@ export interface News {
   text: string;
   /** A message of Pawl's own, which may suggest a command. */
   more?: string;
+  command?: string;
 }
 
 const LABEL_WIDTH = 12;
@@ -38,11 +39,13 @@ const SETBACKS: Partial<Record<SetbackReason, string>> = {
   'no-usable-check': 'bad check',
 };
 
-export function newsLines({ tone, label, text, more }: News, at: number, page: Page): string[] {
+export function newsLines(news: News, at: number, page: Page): string[] {
+  const { tone, label, text, more } = news;
   const [mark, paint] = TONES[tone];
   const body = (width: number): string[] => [
     ...(text ? wrap(text, width) : []),
     ...advice(more ?? '', { ...page, width }),
+    ...(news.command ? [command(news.command, page)] : []),
   ];
   return hang(`${dim(clock(at))} ${paint(`${mark} ${label.padEnd(LABEL_WIDTH)}`)} `, body, page.width);
 }
@@ -98,9 +101,12 @@ function taskNews(event: Extract<PawlEvent, { task: string }>, scene: Scene): Ne
     case 'excused':
       return about('info', 'not to blame', `${oneLine(event.check) || 'The app'} fails without this work too.`);
     case 'asked':
-      return about('question', 'question', oneLine(event.text, 600));
+      return {
+        ...about('question', 'question', oneLine(event.text, 600)),
+        command: `${commandOn('answer', named(event.task))} "…"`,
+      };
     case 'blocked':
-      return about('bad', 'blocked', oneLine(event.text, 300));
+      return { ...about('bad', 'blocked', oneLine(event.text, 300)), command: commandOn('retry', named(event.task)) };
     case 'dropped':
       return about('quiet', 'ended', oneLine(event.text));
     default:

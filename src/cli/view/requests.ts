@@ -1,7 +1,7 @@
 /** What needs the person, and what waits behind it. */
 import type { FeatureStatus, Request, Status } from '../../status/status.ts';
 import { excerpt, listed, oneLine, plain } from '../../text.ts';
-import { command, inFull, logCommandFor } from './advice.ts';
+import { command, inFull, commandOn } from './advice.ts';
 import { indent, paragraphs, wrap } from './layout.ts';
 import type { Page } from './page.ts';
 import { bad, bold, dim, titled, warning } from './style.ts';
@@ -37,7 +37,7 @@ function describe({ kind, task, id, title, text, command: line }: Request, waiti
   const question = kind === 'question';
   const width = page.width - 2;
   const heading = `${question ? warning('? question') : bad('✗ blocked')}  ${titled(task, title)}`;
-  const log = logCommandFor(id);
+  const log = commandOn('log', id);
   return [
     ...wrap(heading, page.width),
     ...indent(

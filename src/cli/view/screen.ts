@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
-import stringWidth from 'string-width';
 import { FRAME_MS } from './frame.ts';
+import { columnsOf } from './layout.ts';
 
 /** Where a run's lasting lines go. */
 export interface Output {
@@ -26,7 +26,7 @@ export function openScreen(stream: NodeJS.WriteStream, frame: () => string[]): O
 
   // A terminal that gets narrower folds the frame onto more rows than log-update knows of.
   const resize = (): void => {
-    const folds = drawn.map((line) => Math.max(0, Math.ceil(stringWidth(line) / (stream.columns || Infinity)) - 1));
+    const folds = drawn.map((line) => Math.max(0, Math.ceil(columnsOf(line) / (stream.columns || Infinity)) - 1));
     update.clear();
     stream.moveCursor(0, -folds.reduce((sum, rows) => sum + rows, 0));
     stream.clearScreenDown();

@@ -58,7 +58,7 @@ export function caveatRows({ features, deniedHosts }: Status, width: number): st
     ...caveat(
       'Stranded',
       stranded.map((id) => oneLine(id)),
-      `Waiting for ${count(skipped.length, 'skipped feature')}: ${oneLine(listed(skipped), 400)}`,
+      `Waiting for ${count(skipped.length, 'skipped feature')}: ${oneLine(listed(skipped), 400)}.\npawl retry ID undoes a skip.`,
     ),
     ...caveat(
       'Denied',

@@ -50,11 +50,8 @@ function restingRows({ lastRun }: Status, { now, killed }: Outlook, page: Page):
   const heading = `not running: the last run ended at ${moment(lastRun.at, now)}`;
   // The other endings only repeat the counts, which may have changed since.
   const telling = !['done', 'planned', 'blocked'].includes(lastRun.outcome);
-  return row(
-    'Run',
-    (width) => advice(telling ? `${heading}\n${lastRun.message}` : heading, { ...page, width }),
-    page.width,
-  );
+  const text = telling ? `${heading}\n${lastRun.message}` : heading;
+  return row('Run', (width) => advice(text, { ...page, width }), page.width);
 }
 
 function nextRows({ features, running, total, needsYou }: Status, page: Page): string[] {

@@ -16,12 +16,15 @@ export function summary(result: RunResult, scene: Scene, page: Page): string[] {
   const totals = totalRows(result, scene, page.width);
   if (result.exitStatus === 2) return totals;
   const { outcome, message, status } = result;
-  const next = outcome === 'blocked' ? ' After that, run the same command again.' : '';
+  const closing =
+    outcome === 'blocked'
+      ? `${message}\nWhen you have, run the same command again.`
+      : message.replace(' Run the same', '\nRun the same');
   const details = row('Details', () => [command(outcome === 'done' ? 'pawl log' : 'pawl status', page)], page.width);
   return paragraphs(
     outcome === 'planned' ? totals : [...totals, ...details],
     requestLines(status, page),
-    advice(`${message}${next}`.replace(/(?<=\.) (?=Run the same|After that)/, '\n'), page),
+    advice(closing, page),
   );
 }
 
