@@ -38,11 +38,12 @@ function totalRows({ status }: RunResult, { state: { run }, caught }: Scene, wid
     caught.check && bad(`${caught.check} false "done"`),
     caught.regression && bad(count(caught.regression, 'regression')),
   ].filter((text) => typeof text === 'string');
+  const landed = listed([...new Set(run.landed)].map(named), MOST_LANDED_NAMED);
   const earlier = dollars(status.spent) !== dollars(run.spent);
   const time = run.started && run.ended ? ` in ${elapsed(run.ended.at - run.started.at)}` : '';
   return [
     ...featuresRow(status, width),
-    ...row('Landed', listed([...new Set(run.landed)].map(named), MOST_LANDED_NAMED) || dim('no feature'), width),
+    ...(landed ? row('Landed', landed, width) : []),
     ...(catches.length > 0 ? row('Caught', facts(...catches, dim('kept off the branch')), width) : []),
     ...caveatRows(status, width),
     ...row('Spent', facts(dollars(run.spent) + time, earlier && dim(`${dollars(status.spent)} over all runs`)), width),
