@@ -1,12 +1,14 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { killQuietly } from '../../system/child.ts';
 import { onLines, sendLine } from '../../system/json-lines.ts';
+import { endProcesses } from '../../system/processes.ts';
 import { tail } from '../../text.ts';
-import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../worker/protocol.ts';
+import { HEARTBEAT_MS, WORKER_MARK, type FromWorker, type ToWorker } from '../../worker/protocol.ts';
 
 /** Missed heartbeats before a worker counts as frozen. They are counted, not timed, in case the machine sleeps. */
 const SILENT_BEATS = 45;
 const INTERRUPT_GRACE_MS = 5000;
+const LINGER_MS = 200;
 
 /** A worker that has been started, and may be waiting for its job. */
 export class WorkerProcess {
@@ -24,6 +26,11 @@ export class WorkerProcess {
     this.#process.stderr
       .setEncoding('utf8')
       .on('data', (text: string) => (this.stderr = tail(this.stderr + text, 2000)));
+    // A sandbox that is killed while it is still being set up misses its parent's death, and has to be found.
+    this.#process.on('exit', () => {
+      const sweep = setTimeout(() => void endProcesses(`${WORKER_MARK}=${env[WORKER_MARK]}`), LINGER_MS);
+      this.#process.on('close', () => clearTimeout(sweep));
+    });
     this.closed = new Promise((resolve) => {
       this.#process.on('close', () => resolve()).on('error', (error) => ((this.stderr = error.message), resolve()));
     });

@@ -34,7 +34,8 @@ export default class PawlReporter implements Reporter {
 
   onBegin(_: unknown, suite: Suite): void {
     this.#send({ type: 'loaded' });
-    if (this.#errors.length > 0) return;
+    // With no test at all, some file could not be loaded. The errors that say which come later.
+    if (suite.allTests().length === 0) return;
     for (const test of suite.allTests()) this.#open.get(this.#fileOf(test))!.testsLeft++;
     for (const [file, tally] of this.#open) {
       if (tally.testsLeft === 0) this.#conclude(file, 'invalid', 'The check holds no test.');
