@@ -1,0 +1,40 @@
+// Whole builds against the least time that their dependency graphs allow.
+import { agent, checksOf } from '../test/support/scratch.js';
+import { blindTime, graph, idealTime } from './graph.js';
+import { report, s, timed, times, withProject } from './measure.js';
+import { ralphTime } from './peers.js';
+
+/** Seeds under 100 are for tuning. These are for reporting. */
+export const SEEDS = (process.env.SEEDS ?? '101,102,103').split(',').map(Number);
+
+/** `prepare` may set up more, and returns further arguments for the run. */
+export function buildTime(features, jobs, files = {}, prepare = async () => []) {
+  const durations = Object.fromEntries(features.map(({ id, seconds }) => [`seconds/${id}`, String(seconds)]));
+  const plan = features.map(({ id, depends_on }) => ({ id, depends_on }));
+  return withProject({ features: plan, files: { ...checksOf(...features.map(({ id }) => id)), ...durations, ...files } }, async (project) => {
+    const flags = await prepare(project);
+    return timed(() => project.pawl('run', '-j', String(jobs), ...flags, ...agent('sleep $(<seconds/$PAWL_FEATURE)')));
+  });
+}
+
+export function compare(label, took, features, jobs, gate = 0) {
+  const [ideal, blind] = [idealTime, blindTime].map((time) => time(features, jobs, gate));
+  report(label, s(took), `${times(took / ideal)} ideal (${s(ideal)})`, `${times(took / blind)} blind (${s(blind)})`);
+}
+
+export async function small() {
+  for (const seed of SEEDS) {
+    const features = graph(seed, 24, 2, 10);
+    for (const jobs of [4, 8]) compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs);
+  }
+}
+
+export async function peers() {
+  const features = graph(SEEDS[0], 24, 2, 10);
+  for (const jobs of [4, 8]) compare(`ralph-tui, seed ${SEEDS[0]}, ${jobs} at once`, await ralphTime(features, jobs), features, jobs);
+}
+
+export async function large() {
+  const features = graph(SEEDS[0], 200, 10, 30);
+  compare(`200 features, seed ${SEEDS[0]}, -j 16, 5 s gate`, await buildTime(features, 16, { 'checks/_project.sh': 'sleep 5' }), features, 16, 5);
+}
