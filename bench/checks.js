@@ -23,14 +23,21 @@ test('saves ${id}', async ({ page }) => {
   await expect(page.getByRole('status')).toHaveText('Saved ${id}');
 });`;
   const specs = Object.fromEntries(IDS.map((id) => [`checks/${id}.spec.ts`, spec(id)]));
-  return { features: IDS.map((id) => ({ id, passes: true })), files: { 'init.sh': 'exec node server.js', 'server.js': server, ...specs } };
+  return {
+    features: IDS.map((id) => ({ id, passes: true })),
+    files: { 'init.sh': 'exec node server.js', 'server.js': server, ...specs },
+  };
 }
 
 export function gate() {
   const { features, files } = suite(3000);
   return withProject({ features: [...features, 'new'], files: { ...files, ...checksOf('new') } }, async (project) => {
     await timed(() => project.pawl('run', ...agent()));
-    report('The gate on 200 checks that each wait 3 s', s(stepTimes(project, 'gate')[0]), `${project.events('check-collides', 'check-flaky').length} rerun`);
+    report(
+      'The gate on 200 checks that each wait 3 s',
+      s(stepTimes(project, 'gate')[0]),
+      `${project.events('check-collides', 'check-flaky').length} rerun`,
+    );
   });
 }
 
@@ -47,7 +54,9 @@ export function verify() {
       use: { launchOptions: { executablePath: chromium } },
     };
     project.write({ 'playwright.config.js': `module.exports = ${JSON.stringify(config)}` });
-    const stock = await timed(() => spawnSync('node_modules/.bin/playwright', ['test'], { cwd: project.dir, env: project.env }));
+    const stock = await timed(() =>
+      spawnSync('node_modules/.bin/playwright', ['test'], { cwd: project.dir, env: project.env }),
+    );
     report("playwright test, on Debian's chromium", s(stock), `Pawl is ${times(stock / pawl)} as fast`);
   });
 }

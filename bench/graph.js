@@ -14,8 +14,13 @@ export function random(seed) {
 export function graph(seed, size, least, most) {
   const next = random(seed);
   return Array.from({ length: size }, (_, index) => {
-    const links = index === 0 ? [] : Array.from({ length: Math.floor(next() * 3) }, () => `f${Math.floor(next() * index)}`);
-    return { id: `f${index}`, depends_on: [...new Set(links)], seconds: Math.round((least + next() * (most - least)) * 10) / 10 };
+    const links =
+      index === 0 ? [] : Array.from({ length: Math.floor(next() * 3) }, () => `f${Math.floor(next() * index)}`);
+    return {
+      id: `f${index}`,
+      depends_on: [...new Set(links)],
+      seconds: Math.round((least + next() * (most - least)) * 10) / 10,
+    };
   });
 }
 
@@ -38,7 +43,10 @@ function simulate(features, jobs, gate, rank) {
   while (waiting.length > 0) {
     const slot = slots.indexOf(Math.min(...slots));
     const now = Math.max(slots[slot], Math.min(...waiting.map(readyAt)));
-    const [feature] = waiting.splice(waiting.findIndex((one) => readyAt(one) <= now), 1);
+    const [feature] = waiting.splice(
+      waiting.findIndex((one) => readyAt(one) <= now),
+      1,
+    );
     slots[slot] = now + feature.seconds;
     landed.set(feature.id, slots[slot] + gate);
   }
@@ -50,10 +58,16 @@ export function idealTime(features, jobs, gate = 0) {
   const rank = chains(features, ({ seconds }) => seconds + gate);
   const next = random(1);
   const shaken = (spread) => new Map(Array.from(rank, ([id, value]) => [id, value * (1 + spread * next())]));
-  return Math.min(...Array.from({ length: 200 }, (_, round) => simulate(features, jobs, gate, shaken(round / 400))));
+  const tries = Array.from({ length: 200 }, (_, round) => simulate(features, jobs, gate, shaken(round / 400)));
+  return Math.min(...tries, blindTime(features, jobs, gate));
 }
 
 /** Longest chain first, counted in features: Pawl's own order, with no overhead at all. */
 export function blindTime(features, jobs, gate = 0) {
-  return simulate(features, jobs, gate, chains(features, () => 1));
+  return simulate(
+    features,
+    jobs,
+    gate,
+    chains(features, () => 1),
+  );
 }

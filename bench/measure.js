@@ -26,7 +26,9 @@ export async function medianOf(times, measure) {
 /** Seconds that each step of a kind took, in order. */
 export function stepTimes(project, kind) {
   const ends = new Map(project.events('step-ended').map(({ step, at }) => [step, at]));
-  return project.events('step-started').flatMap((event) => (event.kind === kind ? (ends.get(event.step) - event.at) / 1000 : []));
+  return project
+    .events('step-started')
+    .flatMap((event) => (event.kind === kind ? (ends.get(event.step) - event.at) / 1000 : []));
 }
 
 export function report(label, ...figures) {

@@ -13,15 +13,25 @@ const ids = (size) => Array.from({ length: size }, (_, index) => `f${index}`);
 export async function feature() {
   const features = ids(40);
   const built = Object.fromEntries(features.map((id) => [`${id}.txt`, '']));
-  const cases = { 'with a check': checksOf(...features), 'without a check': {}, 'passing already': { ...checksOf(...features), ...built } };
+  const cases = {
+    'with a check': checksOf(...features),
+    'without a check': {},
+    'passing already': { ...checksOf(...features), ...built },
+  };
   for (const [label, files] of Object.entries(cases)) {
     await withProject({ features, files }, async (project) => {
       const took = await timed(() => project.pawl('run', ...agent()));
-      report(`Per feature, ${label}`, ms(took / features.length), `${project.sessions().length / features.length} sessions`);
+      report(
+        `Per feature, ${label}`,
+        ms(took / features.length),
+        `${project.sessions().length / features.length} sessions`,
+      );
     });
   }
   await withProject({ features, files: checksOf(...features) }, async ({ dir, env }) => {
-    const took = await timed(async () => ({ status: (await run({ projectDir: dir, environment: env, agentCommand: agent()[1] })).exitStatus }));
+    const took = await timed(async () => ({
+      status: (await run({ projectDir: dir, environment: env, agentCommand: agent()[1] })).exitStatus,
+    }));
     report('Per feature, with a check, through run()', ms(took / features.length));
   });
 }
@@ -29,22 +39,41 @@ export async function feature() {
 export function prompt() {
   const features = ids(999).map((id) => ({ id, passes: true }));
   const notes = features.map(({ id }) => `## ${id}: Feature ${id}\n${`Note on ${id}. `.repeat(22)}\n`).join('\n');
-  return withProject({ features: [...features, 'new:f7:f8'], files: { 'claude-progress.txt': notes } }, async (project) => {
-    await timed(() => project.pawl('run', '--trust-claims', ...agent()));
-    const [coder, tester] = project.prompts().map((text) => `${(Buffer.byteLength(text) / 1000).toFixed(1)} KB`);
-    report(`The prompt, 1,000 features, ${Math.round(notes.length / 1000)} KB of notes`, `coder ${coder}`, `tester ${tester}`);
-  });
+  return withProject(
+    { features: [...features, 'new:f7:f8'], files: { 'claude-progress.txt': notes } },
+    async (project) => {
+      await timed(() => project.pawl('run', '--trust-claims', ...agent()));
+      const [coder, tester] = project.prompts().map((text) => `${(Buffer.byteLength(text) / 1000).toFixed(1)} KB`);
+      report(
+        `The prompt, 1,000 features, ${Math.round(notes.length / 1000)} KB of notes`,
+        `coder ${coder}`,
+        `tester ${tester}`,
+      );
+    },
+  );
 }
 
 export function commands() {
-  const features = graph(101, 10_000, 0, 0).map(({ id, depends_on }, index) => ({ id, depends_on, passes: index < 5000 }));
+  const features = graph(101, 10_000, 0, 0).map(({ id, depends_on }, index) => ({
+    id,
+    depends_on,
+    passes: index < 5000,
+  }));
   return withProject({ features, files: checksOf(...ids(5000)) }, async ({ dir, env }) => {
-    const command = (program, ...args) => medianOf(11, () => timed(() => spawnSync(program, args, { cwd: dir, env, maxBuffer: Infinity })));
+    const command = (program, ...args) =>
+      medianOf(11, () => timed(() => spawnSync(program, args, { cwd: dir, env, maxBuffer: Infinity })));
     report('pawl --help', ms(await command(process.execPath, CLI, '--help')));
     report('ralphy --help', ms(await command(peer('ralphy'), '--help')));
     report('pawl status, 10,000 features', ms(await command(process.execPath, CLI, 'status')));
     report('pawl status --json', ms(await command(process.execPath, CLI, 'status', '--json')));
-    report('status() in the library', ms(await medianOf(11, () => timed(() => status({ projectDir: dir, environment: env }).then(() => ({ status: 0 }))))));
+    report(
+      'status() in the library',
+      ms(
+        await medianOf(11, () =>
+          timed(() => status({ projectDir: dir, environment: env }).then(() => ({ status: 0 }))),
+        ),
+      ),
+    );
   });
 }
 
@@ -58,7 +87,9 @@ export function memory() {
       samples.push(Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1] ?? 0) / 1024);
     }
     const quarter = samples.length / 4;
-    const peaks = [0, 1, 2, 3].map((index) => Math.round(Math.max(...samples.slice(index * quarter, (index + 1) * quarter))));
+    const peaks = [0, 1, 2, 3].map((index) =>
+      Math.round(Math.max(...samples.slice(index * quarter, (index + 1) * quarter))),
+    );
     report('Memory, 2,000 features, -j 16', `peak by quarter ${peaks.join(' / ')} MB`, s(await finished));
   });
 }

@@ -25,7 +25,15 @@ echo '{"type":"result","subtype":"success","result":"<promise>COMPLETE</promise>
 
 export function ralphTime(features, jobs) {
   const userStories = features.map(({ id, depends_on, seconds }) => {
-    return { id, title: `Feature ${id}`, description: `BUILD ${id} ${seconds}`, acceptanceCriteria: [], priority: 1, passes: false, dependsOn: depends_on };
+    return {
+      id,
+      title: `Feature ${id}`,
+      description: `BUILD ${id} ${seconds}`,
+      acceptanceCriteria: [],
+      priority: 1,
+      passes: false,
+      dependsOn: depends_on,
+    };
   });
   const files = {
     'prd.json': JSON.stringify({ name: 'Bench', userStories }),
@@ -37,10 +45,27 @@ export function ralphTime(features, jobs) {
     project.git('config', 'user.name', 'Bench');
     project.git('config', 'user.email', 'bench@example.com');
     const env = { ...project.env, PATH: `${project.home}:${FOLDER}/node_modules/.bin:${project.env.PATH}` };
-    const args = ['run', '--prd', 'prd.json', '--agent', 'claude', '--headless', '--no-setup', '--no-notify', '--parallel', String(jobs), '--direct-merge'];
+    const args = [
+      'run',
+      '--prd',
+      'prd.json',
+      '--agent',
+      'claude',
+      '--headless',
+      '--no-setup',
+      '--no-notify',
+      '--parallel',
+      String(jobs),
+      '--direct-merge',
+    ];
     const program = peer('ralph-tui');
     const seconds = await timed(() => {
-      const { status, stdout, stderr } = spawnSync(program, args, { cwd: project.dir, env, encoding: 'utf8', timeout: 600_000 });
+      const { status, stdout, stderr } = spawnSync(program, args, {
+        cwd: project.dir,
+        env,
+        encoding: 'utf8',
+        timeout: 600_000,
+      });
       return { status: status || features.filter(({ id }) => !project.has(`${id}.txt`)).length, text: stdout + stderr };
     });
     return seconds;

@@ -11,10 +11,15 @@ export const SEEDS = (process.env.SEEDS ?? '101,102,103').split(',').map(Number)
 export function buildTime(features, jobs, files = {}, prepare = async () => []) {
   const durations = Object.fromEntries(features.map(({ id, seconds }) => [`seconds/${id}`, String(seconds)]));
   const plan = features.map(({ id, depends_on }) => ({ id, depends_on }));
-  return withProject({ features: plan, files: { ...checksOf(...features.map(({ id }) => id)), ...durations, ...files } }, async (project) => {
-    const flags = await prepare(project);
-    return timed(() => project.pawl('run', '-j', String(jobs), ...flags, ...agent('sleep $(<seconds/$PAWL_FEATURE)')));
-  });
+  return withProject(
+    { features: plan, files: { ...checksOf(...features.map(({ id }) => id)), ...durations, ...files } },
+    async (project) => {
+      const flags = await prepare(project);
+      return timed(() =>
+        project.pawl('run', '-j', String(jobs), ...flags, ...agent('sleep $(<seconds/$PAWL_FEATURE)')),
+      );
+    },
+  );
 }
 
 export function compare(label, took, features, jobs, gate = 0) {
@@ -25,16 +30,24 @@ export function compare(label, took, features, jobs, gate = 0) {
 export async function small() {
   for (const seed of SEEDS) {
     const features = graph(seed, 24, 2, 10);
-    for (const jobs of [4, 8]) compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs);
+    for (const jobs of [4, 8])
+      compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs);
   }
 }
 
 export async function peers() {
   const features = graph(SEEDS[0], 24, 2, 10);
-  for (const jobs of [4, 8]) compare(`ralph-tui, seed ${SEEDS[0]}, ${jobs} at once`, await ralphTime(features, jobs), features, jobs);
+  for (const jobs of [4, 8])
+    compare(`ralph-tui, seed ${SEEDS[0]}, ${jobs} at once`, await ralphTime(features, jobs), features, jobs);
 }
 
 export async function large() {
   const features = graph(SEEDS[0], 200, 10, 30);
-  compare(`200 features, seed ${SEEDS[0]}, -j 16, 5 s gate`, await buildTime(features, 16, { 'checks/_project.sh': 'sleep 5' }), features, 16, 5);
+  compare(
+    `200 features, seed ${SEEDS[0]}, -j 16, 5 s gate`,
+    await buildTime(features, 16, { 'checks/_project.sh': 'sleep 5' }),
+    features,
+    16,
+    5,
+  );
 }

@@ -62,6 +62,8 @@ await withProject({ features }, async (project) => {
   execFileSync('git', ['fsck', '--no-dangling'], { cwd: project.dir, stdio: 'pipe' });
 
   await until(() => project.strays().length === 0, 5000);
-  console.log(`${size} features, ${killed} kills (${landedDuringKills} had landed by the last), ${project.setbacks().length} turned back, ${trees.length} trees.`);
+  console.log(
+    `${size} features, ${killed} kills (${landedDuringKills} had landed by the last), ${project.setbacks().length} turned back, ${trees.length} trees.`,
+  );
   console.log('No false pass, no lost landing, no stray process.');
 });

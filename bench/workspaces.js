@@ -13,7 +13,12 @@ async function startTimes(label, project) {
   await timed(() => project.pawl('run', ...agent()));
   const began = new Map(project.events('step-started').map(({ step, at }) => [step, at]));
   const [first, second] = project.events('agent-started').map(({ step, at }) => (at - began.get(step)) / 1000);
-  report(label, `first session starts in ${ms(first)}`, `second in ${ms(second)}`, `a warm gate takes ${ms(stepTimes(project, 'gate')[1])}`);
+  report(
+    label,
+    `first session starts in ${ms(first)}`,
+    `second in ${ms(second)}`,
+    `a warm gate takes ${ms(stepTimes(project, 'gate')[1])}`,
+  );
 }
 
 export function vite() {
@@ -24,7 +29,9 @@ export function vite() {
     'init.sh': `set -e
 cmp -s package-lock.json node_modules/.installed || { npm ci --no-audit --no-fund; cp package-lock.json node_modules/.installed; }
 exec node_modules/.bin/vite --port "$PORT" --strictPort`,
-    ...Object.fromEntries(FEATURES.map((id) => [`checks/${id}.sh`, `test -f ${id}.txt && curl -sf "$APP_URL" | grep vite/client`])),
+    ...Object.fromEntries(
+      FEATURES.map((id) => [`checks/${id}.sh`, `test -f ${id}.txt && curl -sf "$APP_URL" | grep vite/client`]),
+    ),
   };
   return withProject({ features: FEATURES, files }, (project) => {
     // This one installs from the real registry, so it needs the machine's way there.
@@ -38,7 +45,14 @@ exec node_modules/.bin/vite --port "$PORT" --strictPort`,
 
 export function files() {
   return withProject({ features: FEATURES, files: checksOf(...FEATURES) }, (project) => {
-    project.write(Object.fromEntries(Array.from({ length: 20_000 }, (_, index) => [`src/${index % 200}/${index}.js`, `export const n = ${index};\n`.repeat(40)])));
+    project.write(
+      Object.fromEntries(
+        Array.from({ length: 20_000 }, (_, index) => [
+          `src/${index % 200}/${index}.js`,
+          `export const n = ${index};\n`.repeat(40),
+        ]),
+      ),
+    );
     project.git('add', 'src');
     project.git('-c', 'gc.autoDetach=false', 'commit', '--quiet', '--message', 'Many files');
     return startTimes('20,000 files', project);

@@ -17,6 +17,12 @@ export function tail(text: string, length: number): string {
   return text.length <= length ? text : `…${text.slice(1 - length).replace(/^\p{Surrogate}/u, '')}`;
 }
 
+/** A message's first line, and the last of the output under it, which is where a program usually says what is wrong. */
+export function gistOf(message: string): string {
+  const [first = '', ...rest] = message.trim().split('\n');
+  return oneLine(`${first} ${rest.at(-1) ?? ''}`);
+}
+
 /** Keeps both ends, since a failure's cause can be at either. */
 export function excerpt(text: string, length: number): string {
   return text.length <= length ? text : `${head(text, length >> 1)}\n${tail(text, (length >> 1) - 1)}`;

@@ -8,7 +8,7 @@ import { writeCommit, type Edit } from '../repo/commit.ts';
 import type { Context } from '../run/context.ts';
 import { needOf, standingOf } from '../run/needs.ts';
 import { listed, oneLine } from '../text.ts';
-import { gist } from './blame.ts';
+import { firstError } from './blame.ts';
 import { runChecks } from './checker.ts';
 import { describeFailures, failuresIn, quirksIn, suiteOf } from './suite.ts';
 
@@ -41,7 +41,7 @@ export async function audit(context: Context, step: string): Promise<void> {
     const shared = failures.find(({ file }) => file === projectCheck(tip.checksFolder));
     const regressed = failures.filter((failure) => failure !== shared);
     for (const failure of regressed) {
-      const summary = `Its check fails on the branch: ${gist(failure)}`;
+      const summary = `Its check fails on the branch: ${firstError(failure)}`;
       reopened.set(featureOfCheck(tip, failure.file)!, { reason: 'check', summary, ...describeFailures([failure]) });
     }
     if (regressed.length > 0) continue;

@@ -4,7 +4,7 @@ import type { EventBody, Setback } from '../journal/events.ts';
 import { projectCheck } from '../project/layout.ts';
 import { isSessionsCheck, type Project } from '../project/project.ts';
 import type { Standing } from '../run/needs.ts';
-import { listed, oneLine } from '../text.ts';
+import { gistOf, listed, oneLine } from '../text.ts';
 import { describeFailures } from './suite.ts';
 
 /** Either the app did not start, or these checks failed. */
@@ -27,7 +27,7 @@ export function blame(step: string, candidate: Standing, base: Project, red: Red
   const { id, task, check, draft, repairs } = candidate;
   const turnBack = (setback: Setback): EventBody => ({ type: 'turned-back', step, task: id, setback });
   if ('app' in red)
-    return turnBack({ reason: 'app', summary: `The app did not start: ${oneLine(red.app)}`, detail: red.app });
+    return turnBack({ reason: 'app', summary: `The app did not start: ${gistOf(red.app)}`, detail: red.app });
 
   const written = new Set([draft?.check, ...(repairs?.checks ?? [])]);
   const unusable = red.failures.find(({ file, status }) => status === 'invalid' && written.has(file));
@@ -62,14 +62,14 @@ export function blame(step: string, candidate: Standing, base: Project, red: Red
   }
 
   if (check && checks.includes(check))
-    return turnBack({ reason: 'check', summary: `Its check fails: ${gist(red.failures[0]!)}`, ...failure });
+    return turnBack({ reason: 'check', summary: `Its check fails: ${firstError(red.failures[0]!)}`, ...failure });
   return turnBack({
     reason: 'regression',
-    summary: `It breaks ${listed(checks)}: ${gist(red.failures[0]!)}`,
+    summary: `It breaks ${listed(checks)}: ${firstError(red.failures[0]!)}`,
     ...failure,
   });
 }
 
-export function gist({ output }: CheckResult): string {
+export function firstError({ output }: CheckResult): string {
   return oneLine(/^\w*Error: (.+)/m.exec(output)?.[1] ?? output, 120);
 }

@@ -115,6 +115,7 @@ export interface Limits {
   budget?: number;
   maxIterations?: number;
   sessionTimeout: number;
+  trustClaims: boolean;
 }
 
 export interface SessionStart {

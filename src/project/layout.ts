@@ -31,9 +31,9 @@ export function stemOf(id: string): string {
   return `${Array.from(stem).slice(0, 20).join('')}%${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
 }
 
-/** An id as part of a ref's name, where dots have meanings too. */
+/** A task as part of a ref's name, where dots have meanings too. A chore's starts with an underscore. */
 export function refNameOf(id: string): string {
-  return stemOf(id).replaceAll('.', percentEncode);
+  return id.startsWith('pawl:') ? `_${refNameOf(id.slice('pawl:'.length))}` : stemOf(id).replaceAll('.', percentEncode);
 }
 
 /** Where a feature's check may be, in order of preference. A person may also spell out an id that has spaces. */

@@ -36,7 +36,7 @@ export class Branch {
   /** Nothing before the first commit. */
   async tip(): Promise<string | undefined> {
     const name = this.#checkedOut();
-    if (name === this.#name) return this.#repository.resolve('HEAD');
+    if (name === this.#name) return this.#looseTip() ?? this.#repository.resolve('HEAD');
     throw new UserError(
       `The checkout changed from ${this.#name} to ${name} during the run, so Pawl stopped.`,
       'Check out the branch to build on, and run the same command again.',
@@ -109,6 +109,17 @@ export class Branch {
     if (existsSync(file) && lstatSync(file).isFile()) return readFileSync(file);
     try {
       return readlinkSync(file, 'buffer');
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The tip is asked for at every turn of the loop, and after any commit it is in a file of its own. */
+  #looseTip(): string | undefined {
+    try {
+      return /^[\da-f]{40,}/.exec(
+        readFileSync(join(this.#repository.commonFolder, 'refs/heads', this.#name), 'utf8'),
+      )?.[0];
     } catch {
       return undefined;
     }

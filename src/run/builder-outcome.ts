@@ -6,7 +6,7 @@ import { addedNotes } from '../project/notes.ts';
 import { writeCommit } from '../repo/commit.ts';
 import { allowedChanges, builderMayChange } from '../roles/permissions.ts';
 import { planAfter } from '../roles/planning.ts';
-import { listed, oneLine, tail } from '../text.ts';
+import { gistOf, listed, oneLine, tail } from '../text.ts';
 import { pauseReason, type Aftermath } from './aftermath.ts';
 import { isPlanning } from './agenda.ts';
 import { noWork } from './candidate.ts';
@@ -27,7 +27,7 @@ export async function builderOutcome(context: Context, aftermath: Aftermath): Pr
     return {
       type: 'turned-back',
       ...about,
-      setback: { reason, summary: oneLine(ending.detail), detail: ending.detail, saved },
+      setback: { reason, summary: gistOf(ending.detail), detail: ending.detail, saved },
     };
   }
 

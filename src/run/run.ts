@@ -142,7 +142,14 @@ async function build(
     planFile: known?.planFile ?? settings.plan ?? PLAN_FILES[0],
     billing,
     sandbox,
-    limits: { jobs, attempts, budget, maxIterations, sessionTimeout: settings.sessionTimeout },
+    limits: {
+      jobs,
+      attempts,
+      budget,
+      maxIterations,
+      sessionTimeout: settings.sessionTimeout,
+      trustClaims: rules.trustClaims,
+    },
   });
   context.runner.watchWorkers?.((workers) => context.record({ type: 'workers', ...workers }));
   await head.open(seeds, known);

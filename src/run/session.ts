@@ -7,7 +7,7 @@ import { featureOfCheck } from '../project/project.ts';
 import { writeCommit } from '../repo/commit.ts';
 import { promptFor } from '../roles/briefing.ts';
 import { agentFor } from '../settings/agents.ts';
-import { oneLine } from '../text.ts';
+import { gistOf } from '../text.ts';
 import { builderOutcome } from './builder-outcome.ts';
 import { briefEdits, rebase } from './candidate.ts';
 import type { Context } from './context.ts';
@@ -57,7 +57,7 @@ export async function holdSession(context: Context, step: string, id: string, ro
   await conclude(context, step, session, result, standing);
 
   const { ending } = result;
-  if (ending.kind === 'limit') context.waitFor('model', oneLine(ending.detail), ending.until);
+  if (ending.kind === 'limit') context.waitFor('model', gistOf(ending.detail), ending.until);
   if (ending.kind === 'unable') context.couldNotRun(ending);
   if (ending.kind === 'refused') {
     throw new UserError(

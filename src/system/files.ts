@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, mkdirSync, rmSync, statSync } from 'node:fs';
+import { accessSync, chmodSync, constants, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
 /** Also removes what a build left read-only. */
@@ -15,6 +15,14 @@ export function remove(path: string): void {
 export function emptyFolder(path: string): string {
   remove(path);
   mkdirSync(path, { recursive: true });
+  return path;
+}
+
+/** Empties a folder and keeps the folder itself, which a sandbox may already have mounted. */
+export function clearFolder(path: string): string {
+  mkdirSync(path, { recursive: true });
+  chmodSync(path, 0o700);
+  for (const name of readdirSync(path)) remove(join(path, name));
   return path;
 }
 

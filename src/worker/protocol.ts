@@ -1,8 +1,6 @@
 /** What a runner and its worker process say to each other, as JSON lines on the worker's standard streams. */
 import type { ChecksResult, Job, JobEvent, SessionResult } from '../jobs/job.ts';
 
-/** This variable marks every process that descends from a worker. */
-export const WORKER_MARK = 'PAWL_WORKER';
 export const HEARTBEAT_MS = 2000;
 
 /** The parts of a job that belong to the machine that it runs on. */

@@ -112,17 +112,20 @@ export class Replay {
     let retries = failure.status === 'invalid' ? 0 : Math.min(check.retries, this.#failed ? 1 : Infinity);
     let passes = 0;
     let everPassed = false;
+    // Tracing slows a run down, and one trace is enough.
+    let traced: Outcome | undefined;
     while (retries > 0) {
       await this.#freshApp();
       let outcome: Outcome | undefined;
       await this.#execute(
         [check.file],
-        { screenshot: Boolean(check.first), trace: true },
+        { screenshot: Boolean(check.first), trace: !traced },
         (latest) => (outcome = latest),
       );
       if (!outcome) return;
       if (outcome.status !== 'passed') {
-        [failure, failedAlone, passes] = [outcome, true, 0];
+        failure = traced ??= outcome;
+        [failedAlone, passes] = [true, 0];
         retries--;
       } else if (++passes === (check.twice ? 2 : 1)) {
         // A check that found the app dead did not collide with anything.

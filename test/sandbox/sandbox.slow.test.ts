@@ -106,12 +106,12 @@ test('env and copy hand over what they name, and a copied file never lands', asy
 
 test('a denied host shows in the status, with the setting that allows it', async () => {
   const port = await serve((_, response) => response.end('reached'));
-  const fetches = `curl -s --noproxy '' --proxy "$HTTP_PROXY" http://api.localhost:${port}`;
+  const fetches = `curl -s --noproxy '' --proxy "$HTTP_PROXY" http://localhost:${port}`;
   const p = simple();
   expect(await asAgent(p, fetches)).not.toContain('reached');
-  expect((await p.pawl('status')).stdout).toMatch(new RegExp(`(?=[^]*api.localhost:${port})(?=[^]*allowHosts)`));
+  expect((await p.pawl('status')).stdout).toMatch(new RegExp(`(?=[^]*localhost:${port})(?=[^]*allowHosts)`));
 
-  expect(await asAgent(simple({ allowHosts: ['*.localhost'] }), fetches)).toBe('reached');
+  expect(await asAgent(simple({ allowHosts: [`localhost:${port}`] }), fetches)).toBe('reached');
 });
 
 test.each([

@@ -234,4 +234,3 @@ export class Project {
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
-

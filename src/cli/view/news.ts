@@ -120,7 +120,10 @@ function runNews(event: PawlEvent, scene: Scene): News | undefined {
       return { tone: 'info', label: 'planned', text: shape(event, scene.state.run.started?.limits.jobs ?? 1) };
     case 'progress': {
       if (scene.progress || event.claimed === 0) return undefined;
-      const text = `${count(event.claimed, 'feature')} claimed: marked done, with no check. A tester will prove each, unless you chose --trust-claims.`;
+      const fate = scene.state.run.started?.limits.trustClaims
+        ? 'They stay unproven (--trust-claims).'
+        : 'A tester will prove each.';
+      const text = `${count(event.claimed, 'feature')} claimed: marked done, with no check. ${fate}`;
       return { tone: 'warning', label: 'claims', text };
     }
     case 'waiting':

@@ -101,10 +101,15 @@ export class LocalRunner implements Runner {
     for (const name of readdirSync(this.#folder).filter((entry) => entry.startsWith('session-'))) {
       const slot = this.#claim('session', name);
       if (!slot) continue;
-      await slot.sweep();
-      await slot.save();
+      await slot.recover();
       this.#idle.session.unshift(slot);
     }
+  }
+
+  expect(sessions: number, checksFolder: string): void {
+    const slots = Array.from({ length: sessions }, () => this.#lease('session'));
+    for (const slot of slots) slot.warm(checksFolder);
+    this.#idle.session.push(...slots.reverse());
   }
 
   async close(): Promise<void> {
@@ -161,17 +166,17 @@ export class LocalRunner implements Runner {
     await worker.carryOut({ type: 'job', job, setting }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'result') result = message.result as ResultOf<J>;
-      if (message.type === 'app-started' && this.#site.sandbox.sharesLoopback && kind !== 'blank')
-        this.#ports.learn(message.fixedPort);
+      if (message.type !== 'app-started') return;
+      if (this.#site.sandbox.sharesLoopback && kind !== 'blank') this.#ports.learn(message.fixedPort);
+      slot.warm(job.checksFolder);
     });
     relay?.close();
-    await slot.sweep();
-    await slot.save();
+    await slot.finish(job, worker);
     this.#idle[kind].push(slot);
 
-    if (!worker.greeted && !watcher.signal.aborted)
+    if (!worker.greeted && !watcher.signal.aborted) {
       return { kind: 'unable', detail: cannotStart(worker.stderr).message, lasting: true };
-    slot.warm(job.checksFolder);
+    }
     return result ?? { kind: 'died', detail: `Something in the job ended its worker.\n${worker.stderr}`.trim() };
   }
 

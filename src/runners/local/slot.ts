@@ -6,11 +6,11 @@ import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../project/layout.
 import { Checkout } from '../../repo/checkout.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { emptyFolder } from '../../system/files.ts';
+import { clearFolder, emptyFolder } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
-import { WORKER_MARK, type Setting } from '../../worker/protocol.ts';
+import type { Setting } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
 import { WorkerProcess } from './worker-process.ts';
 
@@ -41,6 +41,7 @@ export class Slot {
   readonly #workspace: string;
   readonly #checkout: Checkout;
   #next?: { checksFolder: string; worker: Promise<WorkerProcess> };
+  #recovered?: Promise<void>;
 
   constructor(kind: SlotKind, folder: string, lock: Lock, site: Site) {
     this.#kind = kind;
@@ -56,57 +57,50 @@ export class Slot {
     return join(this.#site.sandbox.folder, basename(this.#folder));
   }
 
+  /** Ends what a killed run left running here, and saves the work of its session. */
+  recover(): Promise<void> {
+    return (this.#recovered ??= (async () => {
+      if (this.#site.sandbox.sharesLoopback) await endProcesses(`PAWL_SLOT=${this.#folder}`);
+      const unsaved = existsSync(this.#unsavedFile)
+        ? parseLine<Unsaved>(readFileSync(this.#unsavedFile, 'utf8'))
+        : undefined;
+      // The project may have been deleted and made anew in the same place.
+      if (unsaved && (await this.#site.repository.resolve(unsaved.commit))) await this.#save(unsaved);
+    })());
+  }
+
   /** Starts the next worker ahead of its job, which hides the time that a sandbox and Node take to start. */
   warm(checksFolder: string): void {
+    if (this.#next) return;
     const worker = this.#startWorker(checksFolder);
     worker.catch(() => {});
     this.#next = { checksFolder, worker };
   }
 
   async prepare(job: Job): Promise<{ worker: WorkerProcess; setting: Setting }> {
-    await this.save();
-    if (this.#next && (this.#next.checksFolder !== job.checksFolder || !(await this.#next.worker).alive))
-      await this.#dismiss();
-    if (!this.#next) this.warm(job.checksFolder);
+    await this.recover();
+    this.warm(job.checksFolder);
+    const scratch = clearFolder(this.#scratch);
+    const temporary = clearFolder(this.temporary);
+    await this.#checkOut(job);
 
-    const { repository, sandbox } = this.#site;
-    const [workspace, folder, checkout] = [this.#workspace, this.#folder, this.#checkout];
-    if (job.kind === 'session') {
-      await checkout.reset(job.commit);
-      const { commit, ref, role, planFile, checksFolder } = job;
-      writeFileSync(this.#unsavedFile, JSON.stringify({ commit, ref, role, planFile, checksFolder } satisfies Unsaved));
-    } else {
-      await checkout.reset(job.commit, {
-        names: DEPENDENCY_FOLDERS.map((name) => `${name}/`),
-        paths: [`${job.checksFolder}/${MOUNT_KEEPER}`],
-      });
-      if (this.#kind === 'gate') await dropUntrustedDependencies(job, { repository, checkout, workspace, folder });
-    }
-
-    const scratch = join(folder, 'scratch');
-    const provided = sandbox.provide(join(scratch, 'home'), join(folder, 'cache'));
-    const name = `pawl_${basename(dirname(folder))}_${basename(folder)}`.replace(/\W/g, '_');
-    const env = { ...provided.env, TMPDIR: this.temporary, PAWL_JOB: name };
+    const next = this.#next!;
+    if (next.checksFolder !== job.checksFolder || !(await next.worker).alive) await this.#dismiss();
+    this.warm(job.checksFolder);
     const worker = await this.#next!.worker;
     this.#next = undefined;
-    return { worker, setting: { ...provided, env, workspace, scratch, temporary: this.temporary } };
+
+    const provided = this.#site.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
+    const name = `pawl_${basename(dirname(this.#folder))}_${basename(this.#folder)}`.replace(/\W/g, '_');
+    const env = { ...provided.env, TMPDIR: temporary, PAWL_JOB: name };
+    return { worker, setting: { ...provided, env, workspace: this.#workspace, scratch, temporary } };
   }
 
-  /** A sandbox's processes end with it. Without one, they have to be found. */
-  async sweep(): Promise<void> {
-    if (this.#site.sandbox.sharesLoopback) await endProcesses(`${WORKER_MARK}=${this.#folder}`);
-  }
-
-  /** Commits what a session left here, whether it ended just now or was killed with an earlier run. */
-  async save(): Promise<void> {
-    if (!existsSync(this.#unsavedFile)) return;
-    const unsaved = parseLine<Unsaved>(readFileSync(this.#unsavedFile, 'utf8'));
-    // The project may have been deleted and made anew in the same place.
-    if (unsaved && (await this.#site.repository.resolve(unsaved.commit))) {
-      const always = [unsaved.planFile, unsaved.checksFolder, INIT_FILE, NOTES_FILE];
-      await this.#checkout.save(unsaved.commit, unsaved.ref, `What the ${unsaved.role} left`, always);
-    }
-    rmSync(this.#unsavedFile);
+  /** After the job's worker has ended. */
+  async finish(job: Job, worker: WorkerProcess): Promise<void> {
+    // A sandbox's processes end with it. Without one, they have to be found.
+    if (this.#site.sandbox.sharesLoopback) await worker.sweep();
+    if (job.kind === 'session') await this.#save(job);
   }
 
   async close(): Promise<void> {
@@ -114,8 +108,34 @@ export class Slot {
     this.#lock.release();
   }
 
+  get #scratch(): string {
+    return join(this.#folder, 'scratch');
+  }
+
+  /** Exists for as long as the workspace holds a session's work that is in no commit. */
   get #unsavedFile(): string {
     return join(this.#folder, 'unsaved.json');
+  }
+
+  async #checkOut(job: Job): Promise<void> {
+    const [workspace, folder, checkout] = [this.#workspace, this.#folder, this.#checkout];
+    if (job.kind === 'session') {
+      await checkout.reset(job.commit);
+      const { commit, ref, role, planFile, checksFolder } = job;
+      return writeFileSync(
+        this.#unsavedFile,
+        JSON.stringify({ commit, ref, role, planFile, checksFolder } satisfies Unsaved),
+      );
+    }
+    const names = DEPENDENCY_FOLDERS.map((name) => `${name}/`);
+    await checkout.reset(job.commit, { names, paths: [`${job.checksFolder}/${MOUNT_KEEPER}`] });
+    if (this.#kind === 'gate')
+      await dropUntrustedDependencies(job, { repository: this.#site.repository, checkout, workspace, folder });
+  }
+
+  async #save({ commit, ref, role, planFile, checksFolder }: Unsaved): Promise<void> {
+    await this.#checkout.save(commit, ref, `What the ${role} left`, [planFile, checksFolder, INIT_FILE, NOTES_FILE]);
+    rmSync(this.#unsavedFile);
   }
 
   async #dismiss(): Promise<void> {
@@ -127,16 +147,16 @@ export class Slot {
 
   async #startWorker(checksFolder: string): Promise<WorkerProcess> {
     const { sandbox, env } = this.#site;
-    const cache = join(this.#folder, 'cache');
-    mkdirSync(cache, { recursive: true });
-    const writable = [this.#workspace, cache, emptyFolder(join(this.#folder, 'scratch')), emptyFolder(this.temporary)];
+    const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
+    for (const folder of writable) mkdirSync(folder, { recursive: true });
     const readOnly = this.#kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
-    return new WorkerProcess(await sandbox.confine(START_WORKER, { writable, readOnly }), this.#workspace, {
+    const [command] = await Promise.all([sandbox.confine(START_WORKER, { writable, readOnly }), this.recover()]);
+    return new WorkerProcess(command, this.#workspace, {
       PATH: env.PATH ?? '',
       PAWL_RUNTIME: process.execPath,
       PAWL_PROGRAM: shipped('dist/worker/main.js'),
       PAWL_RUN: sandbox.folder,
-      [WORKER_MARK]: this.#folder,
+      PAWL_SLOT: this.#folder,
     });
   }
 

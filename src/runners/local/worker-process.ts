@@ -1,9 +1,10 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { killQuietly } from '../../system/child.ts';
 import { onLines, sendLine } from '../../system/json-lines.ts';
 import { endProcesses } from '../../system/processes.ts';
 import { tail } from '../../text.ts';
-import { HEARTBEAT_MS, WORKER_MARK, type FromWorker, type ToWorker } from '../../worker/protocol.ts';
+import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../worker/protocol.ts';
 
 /** Missed heartbeats before a worker counts as frozen. They are counted, not timed, in case the machine sleeps. */
 const SILENT_BEATS = 45;
@@ -17,18 +18,24 @@ export class WorkerProcess {
   stderr = '';
   /** Resolves when its sandbox has gone too. */
   readonly closed: Promise<void>;
+  /** Marks every process that descends from it. */
+  readonly #id = randomUUID();
   readonly #process: ChildProcessWithoutNullStreams;
 
   constructor(command: string, cwd: string, env: Record<string, string>) {
     // In a group of its own, so that Ctrl-C reaches only the coordinator, which then saves the attempt.
-    this.#process = spawn('bash', ['--norc', '-c', command], { cwd, env, detached: true });
+    this.#process = spawn('bash', ['--norc', '-c', command], {
+      cwd,
+      env: { ...env, PAWL_WORKER: this.#id },
+      detached: true,
+    });
     this.#process.stdin.on('error', () => {});
     this.#process.stderr
       .setEncoding('utf8')
       .on('data', (text: string) => (this.stderr = tail(this.stderr + text, 2000)));
     // A sandbox that is killed while it is still being set up misses its parent's death, and has to be found.
     this.#process.on('exit', () => {
-      const sweep = setTimeout(() => void endProcesses(`${WORKER_MARK}=${env[WORKER_MARK]}`), LINGER_MS);
+      const sweep = setTimeout(() => void this.sweep(), LINGER_MS);
       this.#process.on('close', () => clearTimeout(sweep));
     });
     this.closed = new Promise((resolve) => {
@@ -63,6 +70,10 @@ export class WorkerProcess {
     signal.removeEventListener('abort', interrupt);
     clearInterval(pulse);
     clearTimeout(grace);
+  }
+
+  sweep(): Promise<void> {
+    return endProcesses(`PAWL_WORKER=${this.#id}`);
   }
 
   kill(): void {

@@ -21,10 +21,6 @@ export default class PawlReporter implements Reporter {
   );
   readonly #errors: string[] = [];
 
-  printsToStdio(): boolean {
-    return false;
-  }
-
   /** Playwright runs files by name and has no setting for the order, so this sorts its own list. */
   async preprocess({ suite }: { suite: Suite }): Promise<void> {
     const rank = new Map(this.#options.files.map((file, index) => [join(this.#options.workspace, file), index]));
