@@ -1,10 +1,10 @@
 /** Which of the machine's files a job can read. Whole private areas are hidden, and toolchains are let back in. */
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { shipped } from '../package.ts';
-import { isInside } from '../system/files.ts';
+import { isInside, which } from '../system/files.ts';
 
 const PRIVATE_AREAS = words(`
   /home /root /Users /mnt /media /Volumes /tmp /var/tmp /run /var/run /etc/ssh /etc/ssl/private /etc/shadow
@@ -42,7 +42,7 @@ export interface Needs {
   /** Hidden as well: the project's own folder, and other jobs'. */
   private: string[];
   readable: string[];
-  /** Agent commands. A file that one names can be read, with the folder around it. */
+  /** Agent commands. A file or a program on PATH that one names can be read, with the folder around it. */
   commands: string[];
 }
 
@@ -55,6 +55,7 @@ export function visibility({ home, env, commands, ...needs }: Needs): Visibility
   const named = commands
     .flatMap((command) => Array.from(command.matchAll(/"([^"]+)"|'([^']+)'|[^\s"';|&<>()=]+/g)))
     .map(([word, double, single]) => expand(double ?? single ?? word));
+  const installed = named.flatMap((word) => which(word, env) ?? []).flatMap(trailOf);
   const shown = existing([
     ...TOOLCHAINS.map((path) => join(home, path)),
     ...PATH_VARIABLES.flatMap((name) => env[name] ?? []),
@@ -64,7 +65,7 @@ export function visibility({ home, env, commands, ...needs }: Needs): Visibility
     ]),
     ...['dist', 'demo', 'package.json'].map(shipped),
     pawlDependencies(),
-    ...existing(named).flatMap((path) => withSurroundings(path, home)),
+    ...existing([...named, ...installed]).flatMap((path) => withSurroundings(path, home)),
     ...needs.readable.map(expand),
   ]);
   return {
@@ -80,6 +81,13 @@ export function visibleSockets({ hidden, shown }: Visibility): string[] {
     Math.max(0, ...areas.filter((area) => isInside(path, area)).map((area) => area.length));
   const sockets = existing([...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*/g))]);
   return sockets.filter((path) => depthIn(shown, path) >= depthIn(hidden, path)).sort();
+}
+
+/** Installers link to a program, and people link to those links. It starts only if each one on the way can be read. */
+function trailOf(path: string): string[] {
+  if (!lstatSync(path).isSymbolicLink()) return [path];
+  const folder = realpathSync(dirname(path));
+  return [folder, ...trailOf(resolve(folder, readlinkSync(path)))];
 }
 
 /** A script may import its neighbours, and a package its dependencies. A dot-folder at home may hold credentials. */
