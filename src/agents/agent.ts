@@ -26,6 +26,10 @@ export interface Session {
 /** Translates between one kind of agent program and Pawl. An exception counts as a crash. */
 export type Agent = (session: Session) => Promise<Ending>;
 
+/** Agents' own time-outs are too short for a cold install, a large build or a run of every check. */
+export const COMMAND_MS = 10 * 60_000;
+export const LONGEST_TOOL_MS = 60 * 60_000;
+
 /** How full a context may get before its session is told to hand over. */
 export const HAND_OVER_AT = 0.8;
 

@@ -6,18 +6,24 @@ export type AgentName = (typeof AGENT_NAMES)[number] | 'command' | 'acp';
 
 export interface AgentChoice {
   name: AgentName;
-  /** For `command` and `acp`: what to run with `bash -c`. */
+  /** What to run with `bash -c`. Claude needs none, since it comes with Pawl. */
   command?: string;
   /** Whose model API it calls. Without one, it gets no key and no route to a model. */
   provider?: ProviderName;
   model?: string;
 }
 
-export const AGENTS: Record<AgentName, { provider?: ProviderName; reportsCost: boolean }> = {
+interface Traits extends Pick<AgentChoice, 'command' | 'provider'> {
+  reportsCost: boolean;
+  /** The npm package that the person installs to get `command`. */
+  package?: string;
+}
+
+export const AGENTS: Record<AgentName, Traits> = {
   claude: { provider: 'anthropic', reportsCost: true },
-  codex: { provider: 'openai', reportsCost: false },
-  gemini: { provider: 'google', reportsCost: false },
-  opencode: { provider: 'anthropic', reportsCost: true },
+  codex: { provider: 'openai', reportsCost: false, command: 'codex-acp', package: '@agentclientprotocol/codex-acp' },
+  gemini: { provider: 'google', reportsCost: false, command: 'gemini --acp', package: '@google/gemini-cli' },
+  opencode: { provider: 'anthropic', reportsCost: true, command: 'opencode acp', package: 'opencode-ai' },
   command: { reportsCost: false },
   acp: { reportsCost: false },
 };

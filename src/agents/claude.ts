@@ -10,7 +10,7 @@ import {
 } from '@anthropic-ai/claude-agent-sdk';
 import type { Ending, TranscriptEntry } from '../jobs/job.ts';
 import { tail } from '../text.ts';
-import { HAND_OVER, HAND_OVER_AT, type Agent, type Session } from './agent.ts';
+import { COMMAND_MS, HAND_OVER, HAND_OVER_AT, LONGEST_TOOL_MS, type Agent, type Session } from './agent.ts';
 
 const TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep'];
 
@@ -20,9 +20,8 @@ const SWITCHES = {
   DISABLE_AUTOUPDATER: '1',
   // It would keep its memories in a home folder that no later session sees.
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
-  // Its own two minutes, and ten at most, are too short for a cold install or a large build.
-  BASH_DEFAULT_TIMEOUT_MS: String(10 * 60_000),
-  BASH_MAX_TIMEOUT_MS: String(60 * 60_000),
+  BASH_DEFAULT_TIMEOUT_MS: String(COMMAND_MS),
+  BASH_MAX_TIMEOUT_MS: String(LONGEST_TOOL_MS),
 };
 
 export const claudeAgent: Agent = async (session) => {

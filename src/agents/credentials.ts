@@ -1,5 +1,6 @@
 import { UserError } from '../errors.ts';
-import { PROVIDERS, type AgentChoice } from './catalogue.ts';
+import { which } from '../system/files.ts';
+import { AGENTS, PROVIDERS, type AgentChoice } from './catalogue.ts';
 
 export interface Credential {
   variable: string;
@@ -25,11 +26,21 @@ export function credentialFor(agent: AgentChoice, env: NodeJS.ProcessEnv): Crede
   return { variable, secret: env[variable]!.trim(), urlVariable, url: new URL(url) };
 }
 
-/** Who pays for this agent, in words that are safe to print and to store. */
+/** Who pays for this agent, in words that are safe to print and to store. Throws if the agent could not start. */
 export function billingOf(agent: AgentChoice, env: NodeJS.ProcessEnv): string {
+  requireProgram(agent, env);
   const credential = credentialFor(agent, env);
   const name = agent.model ? `${agent.name} (${agent.model})` : agent.name;
   return credential
     ? `${name}, billed to ${credential.variable} at ${credential.url.host}`
     : `${name}, with no model key`;
+}
+
+function requireProgram({ name }: AgentChoice, env: NodeJS.ProcessEnv): void {
+  const program = AGENTS[name].command?.split(' ')[0];
+  if (!program || which(program, env)) return;
+  throw new UserError(
+    `The ${name} agent is not installed: there is no ${program} on PATH.`,
+    `Type: npm install --global ${AGENTS[name].package}`,
+  );
 }

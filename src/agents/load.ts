@@ -5,5 +5,5 @@ import type { AgentName } from './catalogue.ts';
 export async function loadAgent(name: AgentName): Promise<Agent> {
   if (name === 'command') return (await import('./command.ts')).commandAgent;
   if (name === 'claude') return (await import('./claude.ts')).claudeAgent;
-  throw new Error(`Pawl has no adapter for the ${name} agent.`);
+  return (await import('./acp.ts')).acpAgent;
 }

@@ -1,4 +1,4 @@
-import { AGENTS, type AgentChoice } from '../agents/catalogue.ts';
+import { AGENTS, PROVIDER_NAMES, type AgentChoice, type ProviderName } from '../agents/catalogue.ts';
 import { UserError } from '../errors.ts';
 import type { Role } from '../jobs/job.ts';
 import type { Settings } from './schema.ts';
@@ -13,7 +13,8 @@ export function agentFor(settings: Settings, role: Role, lastAttempt = false): A
   return layers.reduce<AgentChoice>(
     (below, layer = {}) => {
       const chosen = programOf(layer) ?? below;
-      return { ...chosen, provider: layer.provider ?? chosen.provider, model: layer.model ?? chosen.model };
+      const named = chosen.name === 'opencode' ? providerIn(layer.model) : undefined;
+      return { ...chosen, provider: layer.provider ?? named ?? chosen.provider, model: layer.model ?? chosen.model };
     },
     { name: 'claude', provider: AGENTS.claude.provider },
   );
@@ -22,7 +23,12 @@ export function agentFor(settings: Settings, role: Role, lastAttempt = false): A
 function programOf({ agent, agentCommand, acpCommand }: Choice): AgentChoice | undefined {
   if (agentCommand) return { name: 'command', command: agentCommand };
   if (acpCommand) return { name: 'acp', command: acpCommand };
-  return agent && { name: agent, provider: AGENTS[agent].provider };
+  return agent && { name: agent, command: AGENTS[agent].command, provider: AGENTS[agent].provider };
+}
+
+/** opencode names its models `provider/model`. */
+function providerIn(model?: string): ProviderName | undefined {
+  return PROVIDER_NAMES.find((name) => model?.startsWith(`${name}/`));
 }
 
 export function agentsInUse(settings: Settings): AgentChoice[] {

@@ -9,17 +9,17 @@ const anthropic = {
   path: /\/messages(\?|$)/,
   read: (body) => ({
     model: body.model,
-    tools: (body.tools ?? []).map(({ name }) => ({ name })),
+    tools: (body.tools ?? []).map(({ name }) => name),
     results: body.messages
       .flatMap(({ content }) => partsOf(content))
       .filter(({ type }) => type === 'tool_result')
       .map(({ content }) => textOf(content ?? '')),
   }),
-  write({ text, tool, input, tokens }, model) {
+  write({ text, tool, input, tokens }, { model }) {
     const usage = { input_tokens: tokens, output_tokens: 0 };
     const [block, delta] = tool
       ? [
-          { type: 'tool_use', id: newId('toolu'), name: tool.name, input: {} },
+          { type: 'tool_use', id: newId('toolu'), name: tool, input: {} },
           { type: 'input_json_delta', partial_json: JSON.stringify(input) },
         ]
       : [
@@ -38,20 +38,28 @@ const anthropic = {
   },
 };
 
+/** Codex offers its newer models one tool, which runs a script that can call all the others. */
+const isScripting = (body) => body.input[0].type === 'additional_tools';
+const scriptFor = (name, input) => `
+  const tool = ALL_TOOLS.find(({ name }) => name.endsWith('${name}'));
+  text(await tools[tool.name](${JSON.stringify(input)}));`;
+
 const openai = {
   path: /\/responses$/,
   read: (body) => ({
     model: body.model,
-    tools: (body.tools ?? []).flatMap(({ name, type, tools }) =>
-      tools ? tools.map((tool) => ({ name: tool.name, namespace: name })) : { name: name ?? type },
-    ),
-    results: body.input.filter(({ type }) => type === 'function_call_output').map(({ output }) => textOf(output)),
+    scripting: isScripting(body),
+    tools: isScripting(body) ? ['exec_command'] : (body.tools ?? []).flatMap(({ name }) => name ?? []),
+    results: body.input.filter(({ type }) => type?.endsWith('_call_output')).map(({ output }) => textOf(output)),
   }),
-  write({ text, tool, input, tokens }, model) {
+  write({ text, tool, input, tokens }, { model, scripting }) {
     const id = newId('item');
+    const call = scripting
+      ? { type: 'custom_tool_call', name: 'exec', input: scriptFor(tool, input) }
+      : { type: 'function_call', name: tool, arguments: JSON.stringify(input) };
     const item = tool
-      ? { type: 'function_call', id, call_id: newId('call'), ...tool, arguments: JSON.stringify(input) }
-      : { type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] };
+      ? { id, call_id: newId('call'), ...call }
+      : { id, type: 'message', role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] };
     const response = { id: newId('resp'), created_at: 0, model };
     const usage = { input_tokens: tokens, output_tokens: 0, total_tokens: tokens };
     return [
@@ -68,15 +76,13 @@ const google = {
   path: /:streamGenerateContent/,
   read: (body, path) => ({
     model: /models\/([^:]+)/.exec(path)[1],
-    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }) =>
-      functionDeclarations.map(({ name }) => ({ name })),
-    ),
+    tools: (body.tools ?? []).flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name)),
     results: body.contents
       .flatMap(({ parts }) => parts)
       .flatMap(({ functionResponse }) => (functionResponse ? JSON.stringify(functionResponse.response) : [])),
   }),
   write({ text, tool, input, tokens }) {
-    const parts = [tool ? { functionCall: { name: tool.name, args: input } } : { text }];
+    const parts = [tool ? { functionCall: { name: tool, args: input } } : { text }];
     return [
       {
         candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],

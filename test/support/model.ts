@@ -20,7 +20,7 @@ const SHELLS = {
 export const use = (tool, input = {}) => ({ tool, input });
 
 export const shell = (command) => (call) => {
-  const { name } = call.tools.find((tool) => tool.name in SHELLS);
+  const name = call.tools.find((tool) => tool in SHELLS);
   return use(name, SHELLS[name](command));
 };
 
@@ -57,9 +57,9 @@ export async function scriptModel(project, script) {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return response.end(JSON.stringify({ type: 'error', error: reply.error }));
     }
-    const tool = reply.tool && (call.tools.find(({ name }) => name.endsWith(reply.tool)) ?? { name: reply.tool });
+    const tool = reply.tool && (call.tools.find((name) => name.endsWith(reply.tool)) ?? reply.tool);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
-    for (const event of dialect.write({ ...reply, tool }, call.model)) {
+    for (const event of dialect.write({ ...reply, tool }, call)) {
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();
