@@ -6,6 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 
 const MANIFEST = /(^|\/)(package|package-lock|npm-shrinkwrap)\.json$/;
 const SORTED_BY_NPM = /^(packages|(dev|peer|optional)?dependencies)$/i;
+const ONLY_FOR = ['dev', 'optional', 'devOptional', 'peer'];
 const CONFLICT = Symbol('conflict');
 
 type Json = Record<string, unknown>;
@@ -35,10 +36,12 @@ function mergeValues(name: string, base: unknown, ours: unknown, theirs: unknown
 
   const keys = [...new Set([...Object.keys(ours), ...Object.keys(theirs)])];
   if (SORTED_BY_NPM.test(name)) keys.sort((a, b) => a.localeCompare(b, 'en'));
-  const entries = keys.map((key) => [
-    key,
-    mergeValues(key, isObject(base) ? base[key] : undefined, ours[key], theirs[key]),
-  ]);
+  // npm marks a package as needed only for development, say, if that holds for all who need it.
+  const shared = (key: string): boolean =>
+    base !== undefined || !('version' in ours) || !ONLY_FOR.includes(key) || (key in ours && key in theirs);
+  const entries = keys
+    .filter(shared)
+    .map((key) => [key, mergeValues(key, isObject(base) ? base[key] : undefined, ours[key], theirs[key])]);
   return entries.some(([, value]) => value === CONFLICT) ? CONFLICT : Object.fromEntries(entries);
 }
 

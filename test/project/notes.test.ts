@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { addedNotes, noteOf, withNote } from '../../src/project/notes.ts';
+
+test.each([
+  ['appended', 'one\n', 'one\none\ntwo\n', 'one\ntwo'],
+  ['put on top', 'one\n', 'two\none\n', 'two'],
+  ['written with other line ends', 'one\r\n', 'one\ntwo\n', 'two'],
+  ['deleted', 'one\n', '', ''],
+])('of notes that were %s, only the new lines are taken', (_, before, after, added) => {
+  expect(addedNotes(before, after)).toBe(added);
+});
+
+test("a note follows the file's line ends, and can be found again", () => {
+  const notes = withNote(withNote('Old\r\nnotes', 'a: First', 'x\ny'), 'ab: Second', 'z');
+  expect(notes).toBe('Old\r\nnotes\r\n\r\n## a: First\r\nx\r\ny\r\n\r\n## ab: Second\r\nz\r\n');
+  expect([noteOf(notes, 'a'), noteOf(notes, 'b')]).toEqual(['## a: First\r\nx\r\ny', undefined]);
+});
