@@ -2,7 +2,7 @@ import type { CheckResult, ChecksResult } from '../jobs/job.ts';
 import { PLAN, REPAIR } from '../journal/chores.ts';
 import type { EventBody } from '../journal/events.ts';
 import { shapeOf } from '../plan/graph.ts';
-import type { Project } from '../project/project.ts';
+import { blobOf, type Project } from '../project/project.ts';
 import type { Context } from '../run/context.ts';
 import { needOf, standingOf } from '../run/needs.ts';
 import { buildBatch, type Batch, type Member } from './batch.ts';
@@ -118,7 +118,7 @@ export class MergeQueue {
     const outcome = control.kind === 'ran' ? control.results[0] : undefined;
     const flaky = outcome?.quirk === 'flaky' || outcome?.status === 'invalid';
     if (control.kind === 'ran' && !flaky && outcome?.status !== 'failed') return context.record(verdict);
-    if (flaky) context.record({ type: 'check-flaky', check });
+    if (flaky) context.record({ type: 'check-flaky', check, blob: blobOf(base, check) });
     context.record({ type: 'excused', step, task: member.id, check, steady: !flaky });
   }
 

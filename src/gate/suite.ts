@@ -1,8 +1,8 @@
 import type { Check, CheckResult } from '../jobs/job.ts';
 import type { EventBody } from '../journal/events.ts';
-import type { State } from '../journal/state.ts';
+import { quirksOf, type State } from '../journal/state.ts';
 import { projectCheck } from '../project/layout.ts';
-import { isPassing, type Project } from '../project/project.ts';
+import { blobOf, isPassing, type Project } from '../project/project.ts';
 import type { Standing } from '../run/needs.ts';
 import { excerpt } from '../text.ts';
 
@@ -24,11 +24,8 @@ export function suiteOf(project: Project, state: State, members: Standing[] = []
   const checks = Array.from(files, (file): Check => {
     const member = own.get(file);
     if (member) return { file, retries: RETRIES.new, first: true, twice: member.draft !== undefined };
-    return {
-      file,
-      retries: state.flaky.has(file) ? RETRIES.flaky : RETRIES.established,
-      alone: state.alone.has(file) || undefined,
-    };
+    const { alone, flaky } = quirksOf(state, file, blobOf(project, file));
+    return { file, retries: flaky ? RETRIES.flaky : RETRIES.established, alone: alone || undefined };
   });
   return project.checkFiles.has(shared) ? [...checks, { file: shared, retries: RETRIES.project }] : checks;
 }
@@ -36,7 +33,9 @@ export function suiteOf(project: Project, state: State, members: Standing[] = []
 /** What a run taught about the checks themselves. */
 export function quirksIn(results: CheckResult[], project: Project): EventBody[] {
   const features = results.filter(({ file }) => file !== projectCheck(project.checksFolder));
-  return features.flatMap(({ file, quirk }) => (quirk ? [{ type: `check-${quirk}` as const, check: file }] : []));
+  return features.flatMap(({ file, quirk }) =>
+    quirk ? [{ type: `check-${quirk}` as const, check: file, blob: blobOf(project, file) }] : [],
+  );
 }
 
 export function failuresIn(results: CheckResult[]): CheckResult[] {

@@ -81,7 +81,12 @@ export type TaskEvent =
   /** Every passing feature's check passed at this commit. `broken` is set if the project's own check did not. */
   | { type: 'audited'; commit: string; broken?: Setback };
 
-export type CheckEvent = { type: 'check-collides'; check: string } | { type: 'check-flaky'; check: string };
+/** What is learned about a check holds for one version of it, its `blob`. */
+export interface CheckEvent {
+  type: 'check-collides' | 'check-flaky';
+  check: string;
+  blob: string;
+}
 
 /** What the person said. `id` makes sure that it counts once. */
 export type Steering = SteeringBody & { id: string };

@@ -47,6 +47,11 @@ export interface Run {
   streak: { signature: string; tasks: string[] };
 }
 
+export interface Quirks {
+  alone: boolean;
+  flaky: number;
+}
+
 export interface State {
   tasks: Map<string, Task>;
   steps: Map<string, Step>;
@@ -54,9 +59,8 @@ export interface State {
   proven?: string;
   /** The parts of a red batch, to be tried apart. */
   splits: string[][];
-  alone: Set<string>;
-  /** How often each check has failed at random since it was last repaired. */
-  flaky: Map<string, number>;
+  /** By check: whether it passes only alone, and how often it has failed at random. */
+  quirks: Map<string, Quirks & { blob: string }>;
   /** Flaky checks that a tester has tried to steady in vain. */
   beyondRepair: Set<string>;
   /** Checks that failed lately, the latest first. */
@@ -79,8 +83,7 @@ export function newState(): State {
     tasks: new Map(),
     steps: new Map(),
     splits: [],
-    alone: new Set(),
-    flaky: new Map(),
+    quirks: new Map(),
     beyondRepair: new Set(),
     suspects: [],
     judged: new Map(),
@@ -309,7 +312,7 @@ function request(state: State, id: string, text: string): void {
 }
 
 function land(state: State, event: EventOf<'landed'>): void {
-  for (const check of state.tasks.get(event.task)?.repairs?.checks ?? []) state.flaky.delete(check);
+  for (const check of state.tasks.get(event.task)?.repairs?.checks ?? []) state.quirks.delete(check);
   state.tasks.delete(event.task);
   state.proven = event.tip;
   state.run.streak = newRun().streak;
@@ -325,8 +328,15 @@ function land(state: State, event: EventOf<'landed'>): void {
 }
 
 function applyToCheck(state: State, event: At<CheckEvent>): void {
-  if (event.type === 'check-collides') state.alone.add(event.check);
-  if (event.type === 'check-flaky') state.flaky.set(event.check, (state.flaky.get(event.check) ?? 0) + 1);
+  if (event.type !== 'check-collides' && event.type !== 'check-flaky') return;
+  const { alone, flaky } = quirksOf(state, event.check, event.blob);
+  const collides = event.type === 'check-collides';
+  state.quirks.set(event.check, { blob: event.blob, alone: alone || collides, flaky: flaky + Number(!collides) });
+}
+
+export function quirksOf(state: State, check: string, blob: string): Quirks {
+  const known = state.quirks.get(check);
+  return known && known.blob === blob ? known : { alone: false, flaky: 0 };
 }
 
 function suspect(state: State, checks: string[] = []): void {

@@ -30,8 +30,12 @@ export function isClaimed(project: Project, feature: Feature): boolean {
   return feature.passes && !project.checks.has(feature.id);
 }
 
+export function blobOf(project: Project, check: string): string {
+  return project.checkFiles.get(check)?.id ?? '';
+}
+
 export function isSessionsCheck(project: Project, file: string): boolean {
-  return project.proofs.sessionBlobs.has(project.checkFiles.get(file)?.id ?? '');
+  return project.proofs.sessionBlobs.has(blobOf(project, file));
 }
 
 /** Its criteria are no longer the ones that it was proven against. */

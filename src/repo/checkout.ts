@@ -19,6 +19,17 @@ const DEBRIS = [
 
 export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
+interface CheckoutOptions {
+  repository: Repository;
+  workspace: string;
+  gitFolder: string;
+  /** Files that are handed to jobs, and must never land. */
+  copied: string[];
+  env: NodeJS.ProcessEnv;
+  /** The workspace's lock. git holds it too, so that a call which outlives Pawl cannot write under the next run. */
+  lock: number;
+}
+
 /**
  * A workspace's files, read and written from outside the sandbox. It has a git folder and an index of its own that no
  * job can reach, because git obeys the configuration of any repository that it runs in.
@@ -30,21 +41,13 @@ export class Checkout {
   readonly #ignored: string[];
   readonly #git: Git;
 
-  constructor(repository: Repository, workspace: string, gitFolder: string, copied: string[], env: NodeJS.ProcessEnv) {
+  constructor({ repository, workspace, gitFolder, copied, env, lock }: CheckoutOptions) {
     this.#repository = repository;
     this.#workspace = workspace;
     this.#gitFolder = gitFolder;
     this.#ignored = [...DEBRIS, ...copied.map(literalPattern)];
-    this.#git = new Git(
-      workspace,
-      { PATH: env.PATH },
-      {
-        ...NO_USER_CONFIG,
-        GIT_DIR: gitFolder,
-        GIT_WORK_TREE: workspace,
-        GIT_OBJECT_DIRECTORY: repository.objectsFolder,
-      },
-    );
+    const places = { GIT_DIR: gitFolder, GIT_WORK_TREE: workspace, GIT_OBJECT_DIRECTORY: repository.objectsFolder };
+    this.#git = new Git(workspace, { PATH: env.PATH }, { ...NO_USER_CONFIG, ...places }, lock);
     mkdirSync(workspace, { recursive: true });
     this.#writeGitFolder(gitFolder, {});
     rmSync(join(gitFolder, 'index.lock'), { force: true });

@@ -28,8 +28,10 @@ export interface GitResult {
 export class Git {
   readonly #cwd: string;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #holding?: number;
 
-  constructor(cwd: string, env: NodeJS.ProcessEnv, overrides: Record<string, string> = {}) {
+  constructor(cwd: string, env: NodeJS.ProcessEnv, overrides: Record<string, string> = {}, holding?: number) {
+    this.#holding = holding;
     this.#cwd = cwd;
     this.#env = {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !INHERITED.test(name))),
@@ -42,7 +44,7 @@ export class Git {
   }
 
   /** For calls whose failure is an answer. */
-  try(args: string[], { input, holding, signal }: GitOptions = {}): Promise<GitResult> {
+  try(args: string[], { input, holding = this.#holding, signal }: GitOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       // In a group of its own, so that Ctrl-C does not stop it half way.
       const child = spawn('git', [...SAFE, ...args], {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { Git } from './git.ts';
@@ -89,6 +89,13 @@ export class Repository {
     return (this.#identity ??= this.git
       .try(['-c', 'user.useConfigOnly=true', 'var', 'GIT_COMMITTER_IDENT'])
       .then(({ stdout }) => /^.*>/.exec(stdout.toString())?.[0] ?? FALLBACK_IDENTITY));
+  }
+
+  /** Only for the holder of the journal, after a run was killed: nobody else writes Pawl's refs. */
+  removeStaleRefLocks(): void {
+    const folder = join(this.commonFolder, 'refs/pawl');
+    const paths = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+    for (const path of paths) if (path.endsWith('.lock')) rmSync(join(folder, path), { force: true });
   }
 
   async resolve(revision: string): Promise<string | undefined> {

@@ -1,9 +1,9 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
 import type { Role } from '../jobs/job.ts';
-import { choreOf, CHORES, REVIEW, steadyTask, TIDY } from '../journal/chores.ts';
+import { choreOf, CHORES, PLAN, REVIEW, steadyTask, TIDY } from '../journal/chores.ts';
 import type { EventBody, Outcome, Setback, StepKind, WaitKind } from '../journal/events.ts';
-import type { State } from '../journal/state.ts';
-import { isSessionsCheck, type Project } from '../project/project.ts';
+import { quirksOf, type State } from '../journal/state.ts';
+import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
 import { agendaOf, isPlanning, type Rules } from './agenda.ts';
 import { isSettled, needOf, standingOf, type Standing } from './needs.ts';
 
@@ -109,7 +109,8 @@ function dueChore(situation: Situation): EventBody | undefined {
   const request = (task: string, text = ''): EventBody | undefined =>
     state.tasks.has(task) ? undefined : { type: 'requested', task, text };
 
-  for (const [check, times] of state.flaky) {
+  for (const check of state.quirks.keys()) {
+    const times = quirksOf(state, check, blobOf(project, check)).flaky;
     if (times < FLAKY_TIMES || state.beyondRepair.has(check) || !isSessionsCheck(project, check)) continue;
     const event = request(steadyTask(check), `It has failed at random ${times} times, even alone on a fresh app.`);
     if (event) return event;
@@ -117,7 +118,7 @@ function dueChore(situation: Situation): EventBody | undefined {
   if (rules.tidyEvery && state.landingsSince.tidy >= rules.tidyEvery && !state.tasks.has(TIDY)) return request(TIDY);
 
   const reviewable = project.brief !== undefined && state.reviews < rules.reviews && state.landingsSince.review > 0;
-  const quiet = state.steps.size === 0 && ![...state.tasks.keys()].some((id) => choreOf(id));
+  const quiet = state.steps.size === 0 && ![...state.tasks.keys()].some((id) => choreOf(id) && id !== PLAN);
   const allPass = (): boolean =>
     project.plan!.features.every((feature) => isSettled(project, feature, rules.trustClaims));
   return reviewable && quiet && allPass() ? request(REVIEW) : undefined;

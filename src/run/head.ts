@@ -25,6 +25,7 @@ export class Head {
 
   /** Finishes or takes back a move of the branch that an earlier run was killed in. */
   async recover(): Promise<void> {
+    if (!this.#journal.state.run.ended) this.#repository.removeStaleRefLocks();
     for (const [step, { advancing }] of this.#journal.state.steps) {
       if (!advancing) continue;
       await this.#branch.undoPartialAdvance(advancing.from, advancing.to, advancing.at);

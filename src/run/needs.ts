@@ -28,9 +28,9 @@ export function standingOf(project: Project, state: State, id: string): Standing
   const feature = project.plan?.byId.get(id);
   const landed = project.checks.get(id);
   const draft = feature && !landed && task.draft?.criteria === criteriaHash(feature) ? task.draft : undefined;
-  const blobOf = (path: string): string | undefined =>
+  const blobAt = (path: string): string | undefined =>
     (draft?.files.find((file) => file.path === path)?.blob ?? project.checkFiles.get(path))?.id;
-  const repairs = task.repairs?.files.every((file) => file.replaces === blobOf(file.path)) ? task.repairs : undefined;
+  const repairs = task.repairs?.files.every((file) => file.replaces === blobAt(file.path)) ? task.repairs : undefined;
   const files = new Map([...(draft?.files ?? []), ...(repairs?.files ?? [])].map((file) => [file.path, file]));
   const claimed = feature !== undefined && isClaimed(project, feature);
   return { id, task, feature, claimed, draft, repairs, check: landed ?? draft?.check, checkFiles: [...files.values()] };

@@ -5,8 +5,9 @@ import { runChecks } from '../gate/checker.ts';
 import { suiteOf } from '../gate/suite.ts';
 import type { Check, CheckResult, JobEvent } from '../jobs/job.ts';
 import { saveEvidence } from '../journal/journal.ts';
+import { quirksOf } from '../journal/state.ts';
 import { isBrowserCheck } from '../project/layout.ts';
-import { isClaimed } from '../project/project.ts';
+import { blobOf, isClaimed } from '../project/project.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
 import { workspacesOf } from '../runners/local/workspaces.ts';
 import { requireChromium, requireSandbox } from '../sandbox/requirements.ts';
@@ -106,7 +107,11 @@ export async function verify({
 }
 
 function chosenChecks({ project, state }: Snapshot, ids: string[]): Check[] {
-  const named = (file: string): Check => ({ file, retries: 2, alone: state.alone.has(file) });
+  const named = (file: string): Check => ({
+    file,
+    retries: 2,
+    alone: quirksOf(state, file, blobOf(project, file)).alone,
+  });
   for (const id of ids) {
     if (!project.plan!.byId.has(id))
       throw new UserError(`There is no feature with the id ${oneLine(id)}.`, 'To see the ids, type: pawl status');

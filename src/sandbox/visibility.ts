@@ -64,7 +64,7 @@ export function visibility({ home, env, commands, ...needs }: Needs): Visibility
       ...['lib', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(bin, '..', name)),
     ]),
     ...['dist', 'demo', 'package.json'].map(shipped),
-    pawlDependencies(),
+    ...[shipped(''), createRequire(import.meta.url).resolve('zod')].flatMap((path) => packagesAround(path) ?? []),
     ...existing([...named, ...installed]).flatMap((path) => withSurroundings(path, home)),
     ...needs.readable.map(expand),
   ]);
@@ -92,13 +92,14 @@ function trailOf(path: string): string[] {
 
 /** A script may import its neighbours, and a package its dependencies. A dot-folder at home may hold credentials. */
 function withSurroundings(path: string, home: string): string[] {
-  const packages = /^.*?\/node_modules(?=\/)/.exec(path)?.[0];
+  const packages = packagesAround(path);
   if (packages) return [packages];
   return statSync(path).isFile() && !dirname(path).startsWith(`${home}/.`) ? [path, dirname(path)] : [path];
 }
 
-function pawlDependencies(): string {
-  return /^.*?\/node_modules(?=\/)/.exec(createRequire(import.meta.url).resolve('zod'))![0];
+/** The outermost node_modules folder in a path, which holds whatever the packages inside it import. */
+function packagesAround(path: string): string | undefined {
+  return /^.*?\/node_modules(?=\/)/.exec(path)?.[0];
 }
 
 function existing(paths: string[]): string[] {

@@ -1,8 +1,8 @@
 import { choreOf, CHORES, nameOf } from '../journal/chores.ts';
 import type { Outcome, StepKind } from '../journal/events.ts';
-import type { State } from '../journal/state.ts';
+import { quirksOf, type State } from '../journal/state.ts';
 import type { Feature } from '../plan/feature.ts';
-import { featureOfCheck, isClaimed, isPassing, type Project } from '../project/project.ts';
+import { blobOf, isClaimed, isPassing, type Project } from '../project/project.ts';
 import type { Proof } from '../project/proofs.ts';
 import { unmetDependencies } from '../run/needs.ts';
 import { shellWord } from '../text.ts';
@@ -64,7 +64,7 @@ export function statusOf(
 ): Status {
   const steps = live ? [...state.steps] : [];
   const busy = new Set(steps.flatMap(([, step]) => step.tasks));
-  const flaky = new Set(Array.from(state.flaky.keys(), (check) => featureOfCheck(project, check)));
+  const isFlaky = (check: string): boolean => quirksOf(state, check, blobOf(project, check)).flaky > 0;
 
   const stateOf = (feature: Feature): FeatureState => {
     const task = state.tasks.get(feature.id);
@@ -79,7 +79,7 @@ export function statusOf(
     const common = { id, title, state: stateOf(feature), check: project.checks.get(id) };
     if (common.state === 'passing') {
       const { commit, proof } = project.proofs.landings.get(id) ?? {};
-      return { ...common, commit, proof, judged: state.judged.get(id), flaky: flaky.has(id) || undefined };
+      return { ...common, commit, proof, judged: state.judged.get(id), flaky: isFlaky(common.check!) || undefined };
     }
     const waitsFor = unmetDependencies(project, feature, trustClaims);
     return {
@@ -118,7 +118,13 @@ function requestsOf(project: Project, state: State): Request[] {
   const requests = Array.from(state.tasks).flatMap(([task, { blocked, skipped }]): Request[] => {
     const chore = choreOf(task);
     const feature = project.plan?.byId.get(task);
-    if (!blocked || skipped || (!chore && (!feature || isPassing(project, feature)))) return [];
+    if (
+      !blocked ||
+      skipped ||
+      (chore === 'plan' && project.plan) ||
+      (!chore && (!feature || isPassing(project, feature)))
+    )
+      return [];
     const id = nameOf(task);
     const word = `${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
     const command = blocked.question ? `pawl answer ${word} "…"` : `pawl retry ${word}`;

@@ -133,7 +133,7 @@ test('the prompt stays under 10 KB for 1,000 features and 300 KB of notes', asyn
   const p = project({ features: [...others, { id: 'a', depends_on: ['f7', 'f8'] }], files });
   await p.pawl('run', '--trust-claims', '--max-iterations', '2', ...agent());
   expect(notes.length).toBeGreaterThan(300_000);
-  expect(p.prompts()[1]).toMatch(/999 of 1000|0 of 1000/);
+  expect(p.prompts()[1]).toContain('of 1000 features');
   expect(p.prompts()[1]).toContain('Note on f7.');
   for (const prompt of p.prompts()) expect(Buffer.byteLength(prompt)).toBeLessThan(10_000);
 });

@@ -17,10 +17,10 @@ import { ModelRelay } from '../../sandbox/model-relay.ts';
 import { cannotStart } from '../../sandbox/requirements.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { tryLock } from '../../system/lock.ts';
+import { lockWithin, tryLock } from '../../system/lock.ts';
 import type { Runner, Watcher } from '../runner.ts';
 import { PortSharing } from './port-sharing.ts';
-import { Slot, type Site, type SlotKind } from './slot.ts';
+import { Slot, UNSAVED_FILE, type Site, type SlotKind } from './slot.ts';
 import { cacheFolder, workspacesOf } from './workspaces.ts';
 
 const LEAST_FREE_BYTES = 16_000_000;
@@ -99,6 +99,9 @@ export class LocalRunner implements Runner {
 
   async salvage(): Promise<void> {
     for (const name of readdirSync(this.#folder).filter((entry) => entry.startsWith('session-'))) {
+      if (!existsSync(join(this.#folder, name, UNSAVED_FILE))) continue;
+      // A call to git may have outlived the killed run, and still hold the workspace.
+      (await lockWithin(join(this.#folder, name, 'lock'), 2000))?.release();
       const slot = this.#claim('session', name);
       if (!slot) continue;
       await slot.recover();

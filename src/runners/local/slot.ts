@@ -30,6 +30,9 @@ const START_WORKER = 'exec "$PAWL_RUNTIME" "$PAWL_PROGRAM"';
 /** Keeps git from removing the checks folder, which would take its read-only mount with it. */
 const MOUNT_KEEPER = '.pawl-mount';
 
+/** Exists for as long as the workspace holds a session's work that is in no commit. */
+export const UNSAVED_FILE = 'unsaved.json';
+
 type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder'>;
 
 /** A workspace that is reused from job to job, and the worker that waits in it for the next one. */
@@ -49,7 +52,12 @@ export class Slot {
     this.#lock = lock;
     this.#site = site;
     this.#workspace = join(folder, 'workspace');
-    this.#checkout = new Checkout(site.repository, this.#workspace, join(folder, 'git'), site.copied, site.env);
+    this.#checkout = new Checkout({
+      ...site,
+      workspace: this.#workspace,
+      gitFolder: join(folder, 'git'),
+      lock: lock.fd,
+    });
   }
 
   /** Where the job's sockets are. */
@@ -112,9 +120,8 @@ export class Slot {
     return join(this.#folder, 'scratch');
   }
 
-  /** Exists for as long as the workspace holds a session's work that is in no commit. */
   get #unsavedFile(): string {
-    return join(this.#folder, 'unsaved.json');
+    return join(this.#folder, UNSAVED_FILE);
   }
 
   async #checkOut(job: Job): Promise<void> {
