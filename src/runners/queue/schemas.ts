@@ -1,0 +1,115 @@
+/** Whatever comes out of the queue is untrusted. `toZod` makes the compiler hold each schema to its type. */
+import { z } from 'zod';
+import { AGENT_NAMES, PROVIDER_NAMES } from '../../agents/catalogue.ts';
+import { LONGEST_TIMER } from '../../duration.ts';
+import type { ChecksResult, Job, JobEvent, SessionResult } from '../../jobs/job.ts';
+import { projectPath } from '../../settings/schema.ts';
+import { idSchema } from './protocol.ts';
+
+const text = z.string();
+const flag = z.boolean().optional();
+const commit = text.regex(/^([\da-f]{40}|[\da-f]{64})$/, 'expected the id of a commit');
+const timeout = z.number().positive().max(LONGEST_TIMER);
+
+const anyJob = {
+  id: idSchema,
+  commit,
+  checksFolder: projectPath,
+  url: z.url({ protocol: /^https?$/ }).optional(),
+  startTimeout: timeout.optional(),
+  checkTimeout: timeout,
+};
+
+export const jobSchema = z.toZod<Job>()(
+  z.discriminatedUnion('kind', [
+    z.object({
+      ...anyJob,
+      kind: z.literal('session'),
+      role: z.enum(['initializer', 'coder', 'tester', 'reviewer', 'tidier']),
+      feature: text.optional(),
+      attempt: z.int(),
+      disputed: z.array(text),
+      prompt: text,
+      mentioned: commit.optional(),
+      agent: z.object({
+        name: z.enum([...AGENT_NAMES, 'command', 'acp']),
+        command: text.optional(),
+        provider: z.enum(PROVIDER_NAMES).optional(),
+        model: text.optional(),
+      }),
+      planFile: projectPath,
+      unlessPasses: projectPath.optional(),
+      ref: text.startsWith('refs/pawl/'),
+      budget: z.number().optional(),
+      sessionTimeout: timeout,
+      idleTimeout: timeout,
+    }),
+    z.object({
+      ...anyJob,
+      kind: z.literal('checks'),
+      branch: commit,
+      checks: z.array(z.object({ file: projectPath, retries: z.int().min(0), first: flag, twice: flag, alone: flag })),
+      expect: z.enum(['pass', 'fail', 'fail-blank']),
+      failFast: z.boolean(),
+      width: z.int().min(1).max(64).optional(),
+    }),
+  ]),
+);
+
+export const eventSchema = z.toZod<JobEvent>()(
+  z.discriminatedUnion('type', [
+    z.object({ type: z.literal('assigned'), machine: text }),
+    z.object({ type: z.literal('agent-started') }),
+    z.object({
+      type: z.literal('transcript'),
+      entry: z.object({
+        kind: z.enum(['prompt', 'text', 'tool', 'result', 'output', 'pawl']),
+        text,
+        tool: text.optional(),
+      }),
+    }),
+    z.object({ type: z.literal('cost'), usd: z.number().min(0) }),
+    z.object({ type: z.literal('features'), features: z.array(z.object({ id: text, title: text })) }),
+    z.object({ type: z.literal('checked'), file: text }),
+    z.object({ type: z.literal('evidence'), name: text, base64: text }),
+    z.object({ type: z.literal('host-denied'), host: text }),
+  ]),
+);
+
+const interrupted = z.object({ kind: z.literal('interrupted') });
+const unable = z.object({ kind: z.literal('unable'), detail: text, lasting: z.boolean() });
+
+export const sessionResultSchema = z.toZod<SessionResult>()(
+  z.object({
+    ending: z.discriminatedUnion('kind', [
+      z.object({ kind: z.literal('finished') }),
+      z.object({ kind: z.literal('needless') }),
+      z.object({ kind: z.literal('context-full') }),
+      interrupted,
+      z.object({ kind: z.enum(['crashed', 'timed-out']), detail: text }),
+      z.object({ kind: z.literal('limit'), detail: text, until: z.number().optional() }),
+      z.object({ kind: z.literal('refused'), detail: text }),
+      unable,
+    ]),
+    report: z.object({ kind: z.enum(['question', 'dispute', 'unfinished', 'already-works']), text }).optional(),
+  }),
+);
+
+const checkResult = z.object({
+  file: text,
+  status: z.enum(['passed', 'failed', 'invalid']),
+  quirk: z.enum(['collides', 'flaky']).optional(),
+  output: text,
+  ms: z.number(),
+  evidence: z.array(text),
+  judged: z.array(text),
+});
+
+export const checksResultSchema = z.toZod<ChecksResult>()(
+  z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('ran'), results: z.array(checkResult) }),
+    z.object({ kind: z.literal('app-failed'), detail: text }),
+    interrupted,
+    unable,
+  ]),
+);
