@@ -53,7 +53,9 @@ export class Git {
         detached: true,
         stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', holding ?? 'ignore'],
       });
-      const kill = (): void => void (child.pid && killQuietly(-child.pid));
+      const kill = (): void => {
+        if (child.pid) killQuietly(-child.pid);
+      };
       if (signal?.aborted) kill();
       signal?.addEventListener('abort', kill);
       child.on('close', () => signal?.removeEventListener('abort', kill));

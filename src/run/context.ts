@@ -49,7 +49,7 @@ export class Context implements Parts {
     return this.journal.state;
   }
 
-  /** Aborts when the run has to end now. Its reason is the error, or else the word `interrupted`. */
+  /** Aborts when the run has to end now. Its reason is the error, or else the word `interrupted` or `stopped`. */
   get halted(): AbortSignal {
     return this.#halt.signal;
   }

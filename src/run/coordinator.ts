@@ -48,6 +48,8 @@ export async function coordinate(context: Context): Promise<Outcome> {
       const woken = new Promise<void>((resolve) => (wake = resolve));
       await head.refresh();
       context.takeSteering();
+      // With no worker to take them, the jobs that a stop waits for would never end.
+      if (state.run.stopping && state.run.workers?.machines.length === 0) context.halt('stopped');
       while (!halted.aborted) {
         const action = decide({ project: head.project, state, rules, now: Date.now() });
         if (action.kind === 'finish') return action.outcome;
@@ -63,6 +65,6 @@ export async function coordinate(context: Context): Promise<Outcome> {
     clearInterval(ticker);
     await Promise.all(running);
   }
-  if (halted.reason === 'interrupted') return 'interrupted';
+  if (halted.reason === 'interrupted' || halted.reason === 'stopped') return halted.reason;
   throw halted.reason;
 }
