@@ -7,9 +7,14 @@ export function remove(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
-    spawnSync('chmod', ['-R', 'u+rwX', path]);
+    reclaim(path);
     rmSync(path, { recursive: true, force: true });
   }
+}
+
+/** Gives the owner back the rights to everything under a path. Links are not followed. */
+export function reclaim(path: string): void {
+  spawnSync('chmod', ['-R', 'u+rwX', path]);
 }
 
 export function emptyFolder(path: string): string {

@@ -132,3 +132,19 @@ test('failed runs leave refs, and no new folders', async () => {
   expect(folders()).toEqual(before);
   expect(p.git('for-each-ref', 'refs/pawl/attempts').split('\n')).toHaveLength(3);
 });
+
+test('files that a job leaves read-only or unreadable stop nothing', async () => {
+  const files = {
+    ...checksOf('a'),
+    '.gitignore': 'build',
+    'init.sh': 'mkdir -p build/x $HOME/x/y; chmod a-w build $HOME/x',
+  };
+  const p = project({ features: ['a'], files });
+  const script =
+    'mkdir locked; echo x | tee secret locked/file; chmod 000 secret; chmod a-w locked; is coder a 1 && exit 1';
+  // Root may do anything, so this runs as an ordinary user of its own namespace.
+  const command = ['--map-user=1000', '--map-group=1000', process.execPath, CLI, 'run', ...agent(script)];
+  execFileSync('unshare', command, { cwd: p.dir, env: p.env });
+  expect(p.setbacks()).toEqual(['a crash']);
+  expect(p.read('secret')).toBe('x\n');
+});

@@ -231,6 +231,7 @@ export class Project {
     for (const { child } of this.#running) child.kill('SIGKILL');
     await Promise.all([...this.#running].map(({ done }) => done));
     await until(() => this.strays().length === 0, 5000).catch(() => {});
+    execFileSync('chmod', ['-R', 'u+rwX', this.root]);
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -6,7 +6,7 @@ import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../project/layout.
 import { Checkout } from '../../repo/checkout.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { clearFolder, emptyFolder } from '../../system/files.ts';
+import { clearFolder, emptyFolder, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
@@ -90,7 +90,7 @@ export class Slot {
     this.warm(job.checksFolder);
     const scratch = clearFolder(this.#scratch);
     const temporary = clearFolder(this.temporary);
-    await this.#checkOut(job);
+    await this.#despitePermissions(() => this.#checkOut(job));
 
     const next = this.#next!;
     if (next.checksFolder !== job.checksFolder || !(await next.worker).alive) await this.#dismiss();
@@ -141,8 +141,14 @@ export class Slot {
   }
 
   async #save({ commit, ref, role, planFile, checksFolder }: Unsaved): Promise<void> {
-    await this.#checkout.save(commit, ref, `What the ${role} left`, [planFile, checksFolder, INIT_FILE, NOTES_FILE]);
+    const always = [planFile, checksFolder, INIT_FILE, NOTES_FILE];
+    await this.#despitePermissions(() => this.#checkout.save(commit, ref, `What the ${role} left`, always));
     rmSync(this.#unsavedFile);
+  }
+
+  /** A job may leave files that git can neither read nor remove. */
+  #despitePermissions(work: () => Promise<void>): Promise<void> {
+    return work().catch(() => (reclaim(this.#workspace), work()));
   }
 
   async #dismiss(): Promise<void> {
