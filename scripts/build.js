@@ -1,4 +1,4 @@
-// Builds dist/ and the JSON Schema of pawl.json.
+// Builds dist/, with the dashboard's page, and the JSON Schema of pawl.json.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -15,6 +15,24 @@ for (const asset of ['roles/prompts', 'worker/playwright/imports.json']) {
   cpSync(`src/${asset}`, `dist/${asset}`, { recursive: true });
 }
 chmodSync('dist/cli/main.js', 0o755);
+
+// A test runner sets this too, and its value would put React's slow development build into the page.
+process.env.NODE_ENV = 'production';
+const vite = await import('vite');
+await vite.build({
+  root: 'src/dashboard/page',
+  logLevel: 'warn',
+  build: {
+    outDir: '../../../dist/dashboard/page',
+    emptyOutDir: true,
+    // The page's content security policy allows no data: URL.
+    assetsInlineLimit: 0,
+    cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+    license: { fileName: 'licenses.md' },
+    // The page shares modules with the CLI, but none of their functions that need Node.
+    rolldownOptions: { external: [/^node:/], treeshake: { moduleSideEffects: 'no-external' } },
+  },
+});
 
 const { z } = await import('zod');
 const { settingsSchema } = await import('../dist/settings/schema.js');

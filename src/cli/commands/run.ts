@@ -1,3 +1,4 @@
+import { UserError } from '../../errors.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { run, type RunResult } from '../../run/run.ts';
 import type { RunFlags } from '../flags.ts';
@@ -8,19 +9,21 @@ export async function runCommand(brief: string | undefined, flags: RunFlags): Pr
   await runInTerminal(brief, flags);
 }
 
-export async function runInTerminal(
+export async function runInTerminal(brief: string | undefined, { ui, port, ...flags }: RunFlags): Promise<RunResult> {
+  if (port !== undefined && !ui) throw new UserError("--port is the dashboard's port.", 'Add --ui, or leave it out.');
+  const signal = interruptSignal();
+  const start = (): Promise<RunResult> => runWithView(brief, flags, signal);
+  return ui ? (await import('./ui.ts')).withDashboard({ ...flags, port }, signal, start) : start();
+}
+
+async function runWithView(
   brief: string | undefined,
-  { json, ui: _ui, port: _port, brief: briefFile, ...flags }: RunFlags,
+  { json, brief: briefFile, ...flags }: RunFlags,
+  signal: AbortSignal,
 ): Promise<RunResult> {
   const view = await openView({ json, projectDir: flags.projectDir });
   try {
-    const result = await run({
-      ...(flags as RunOptions),
-      brief,
-      briefFile,
-      signal: interruptSignal(),
-      onEvent: view.show,
-    });
+    const result = await run({ ...(flags as RunOptions), brief, briefFile, signal, onEvent: view.show });
     view.close(result);
     process.exitCode = result.exitStatus;
     return result;

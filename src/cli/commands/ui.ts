@@ -1,6 +1,36 @@
-import { UserError } from '../../errors.ts';
-import type { Flags } from '../flags.ts';
+import { once } from 'node:events';
+import { serveDashboard } from '../../dashboard/server.ts';
+import { EXIT_STATUS } from '../../run/outcome.ts';
+import type { Flags, RunFlags } from '../flags.ts';
+import { interruptSignal } from '../interrupt.ts';
 
-export async function uiCommand(_flags: Flags & { port?: number }): Promise<void> {
-  throw new UserError('pawl ui is not built yet.');
+export async function uiCommand({ json, ...options }: Flags & { port?: number }): Promise<void> {
+  const { url, close } = await serveDashboard(options);
+  const interrupted = once(interruptSignal(), 'abort');
+  console.log(json ? JSON.stringify({ url }) : `Dashboard: ${url}`);
+  await interrupted;
+  close();
+  process.exitCode = EXIT_STATUS.interrupted;
+}
+
+/** Serves for as long as `run` takes. A person at a terminal can then go on looking, but a script gets its exit. */
+export async function withDashboard<T>(
+  { json, port, projectDir, plan, trustClaims }: RunFlags,
+  signal: AbortSignal,
+  run: () => Promise<T>,
+): Promise<T> {
+  const { url, close } = await serveDashboard({ port, projectDir, plan, trustClaims, besideRun: true });
+  const say = json ? console.error : console.log;
+  say(`Dashboard: ${url}`);
+  const result = await run().catch((error: unknown) => {
+    close();
+    throw error;
+  });
+  if (process.stdout.isTTY && !signal.aborted) {
+    say(`\nThe dashboard stays open until Ctrl-C: ${url}`);
+    signal.addEventListener('abort', close);
+  } else {
+    close();
+  }
+  return result;
 }

@@ -1,0 +1,75 @@
+import { basename } from 'node:path';
+import type { Role } from '../jobs/job.ts';
+import { choreOf, CHORES } from '../journal/chores.ts';
+import type { Limits } from '../journal/events.ts';
+import type { Pace } from '../status/eta.ts';
+import type { History, LandingRecord } from '../status/history.ts';
+import { statusOf, type FeatureStatus, type Status } from '../status/status.ts';
+import type { Scene } from './follower.ts';
+
+const COSTLIEST = 6;
+
+export interface Named {
+  id: string;
+  title: string;
+}
+
+export interface FeatureRow extends FeatureStatus {
+  dependsOn: string[];
+  sessions: number;
+  cost: number;
+}
+
+/** What every view needs. Nothing in it depends on the clock, so it changes only when the project does. */
+export interface Overview extends Status {
+  name: string;
+  features: FeatureRow[];
+  /** Of the latest run. */
+  run: { spent: number; stopping: boolean; limits?: Limits; billing: string[] };
+  pace: Pace;
+  burnUp: History['burnUp'];
+  lastEventAt: number;
+  landings: LandingRecord[];
+  spentByRole: Partial<Record<Role, number>>;
+  costliest: (Named & { cost: number })[];
+  /** Features that a planning session has named, and that are not in the plan yet. */
+  arriving: Named[];
+  /** What the person asked to add, and the initializer has not added yet. */
+  additions: { task: string; text: string }[];
+  notes: string[];
+}
+
+export function overviewOf(scene: Scene): Overview {
+  const { project, state, history, live, settings } = scene;
+  const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
+  const { spent, stopping, started } = state.run;
+  return {
+    ...status,
+    name: basename(scene.directory),
+    features: status.features.map((feature) => {
+      const { sessions = [], cost = 0 } = history.tasks.get(feature.id) ?? {};
+      return { ...feature, dependsOn: project.plan!.byId.get(feature.id)!.dependsOn, sessions: sessions.length, cost };
+    }),
+    run: { spent, stopping, limits: started?.limits, billing: started?.billing ?? [] },
+    pace: scene.pace,
+    burnUp: history.burnUp,
+    lastEventAt: history.lastEventAt,
+    landings: history.landings,
+    spentByRole: history.spentByRole,
+    costliest: Array.from(history.tasks, ([id, { cost }]) => ({ id, title: titleOf(scene, id), cost }))
+      .filter(({ id, cost }) => cost > 0 && !choreOf(id))
+      .sort((a, b) => b.cost - a.cost)
+      .slice(0, COSTLIEST),
+    arriving: status.steps.flatMap(({ step }) => scene.arrivals.get(step) ?? []),
+    additions: [...state.tasks]
+      .filter(([task, { blocked }]) => choreOf(task) === 'add' && !blocked)
+      .map(([task, { request = '' }]) => ({ task, text: request })),
+    notes: state.notes,
+  };
+}
+
+/** A feature that has left the plan goes by its id. */
+export function titleOf({ project }: Scene, task: string): string {
+  const chore = choreOf(task);
+  return chore ? CHORES[chore].title : (project.plan?.byId.get(task)?.title ?? task);
+}

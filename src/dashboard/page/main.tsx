@@ -1,0 +1,7 @@
+import './theme.css';
+import './base.css';
+import './parts/parts.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './frame/app.tsx';
+
+createRoot(document.getElementById('root')!).render(<App />);

@@ -1,0 +1,70 @@
+import type { ReactNode } from 'react';
+import { formatDuration } from '../../../duration.ts';
+import { timeLeft } from '../../../status/eta.ts';
+import { count, dollars } from '../../../text.ts';
+import type { Overview } from '../../overview.ts';
+import { STATE_NAMES, tally } from '../parts/state.tsx';
+import { dayAndTime, useNow } from '../parts/time.tsx';
+import { hrefOf } from '../route.ts';
+
+const MINUTE = 60_000;
+
+export function Figures({ overview }: { overview: Overview }): ReactNode {
+  const { passing, total, features, spent, run } = overview;
+  const states = tally(features);
+  const budget = run.limits?.budget;
+  return (
+    <section className="card figures" aria-label="In short">
+      <div>
+        <h2>Proven</h2>
+        <p className="large">
+          {passing} <span>of {count(total, 'feature')}</span>
+        </p>
+        <div className="meter" aria-hidden>
+          {states.map(([state, amount]) => (
+            <span key={state} data-tone={state} style={{ flexGrow: amount }} />
+          ))}
+        </div>
+        <p className="cluster legend">
+          {states.map(([state, amount]) => (
+            <a key={state} data-tone={state} href={hrefOf('plan', { state })}>
+              {amount} {STATE_NAMES[state].toLowerCase()}
+            </a>
+          ))}
+        </p>
+      </div>
+      <div>
+        <h2>Spent</h2>
+        <p className="large">{dollars(spent)}</p>
+        {budget && (
+          <p>
+            {dollars(run.spent)} of this run's {dollars(budget)}
+          </p>
+        )}
+        {spent > 0 && passing > 0 && <p>{dollars(spent / passing)} a proven feature</p>}
+        {spent === 0 && !budget && <p>No cost reported</p>}
+      </div>
+      <TimeLeft overview={overview} />
+    </section>
+  );
+}
+
+function TimeLeft({ overview }: { overview: Overview }): ReactNode {
+  const [figure, remark] = outlook(overview, useNow());
+  return (
+    <div>
+      <h2>Time left</h2>
+      <p className="large">{figure}</p>
+      <p>{remark}</p>
+    </div>
+  );
+}
+
+function outlook({ running, lastRun, features, pace }: Overview, now: number): [figure: string, remark: string] {
+  if (lastRun) return [lastRun.outcome === 'done' ? 'None' : '–', `Ended ${dayAndTime(lastRun.at)}`];
+  if (!running) return ['–', 'To start, type: pawl run'];
+  const remaining = features.filter(({ state }) => state === 'todo' || state === 'working').length;
+  const left = timeLeft(pace, remaining, now);
+  if (left === undefined) return ['–', 'No estimate yet'];
+  return [`~${formatDuration(Math.ceil(left / MINUTE) * MINUTE)}`, `Until about ${dayAndTime(now + left)}`];
+}

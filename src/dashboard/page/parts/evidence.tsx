@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { evidenceUrl } from '../client.ts';
+import { Icon } from './icon.tsx';
+
+export function isScreenshot(name: string): boolean {
+  return !name.endsWith('.zip');
+}
+
+/** `when` completes "The app …". */
+export function Evidence({ names, when }: { names: string[]; when: string }): ReactNode {
+  const screenshots = names.filter(isScreenshot);
+  const traces = names.filter((name) => !isScreenshot(name));
+  return (
+    <>
+      {screenshots.length > 0 && (
+        <div className="screenshots">
+          {screenshots.map((name) => (
+            <a key={name} href={evidenceUrl(name)} target="_blank">
+              <img src={evidenceUrl(name)} alt={`The app ${when}`} />
+            </a>
+          ))}
+        </div>
+      )}
+      {traces.map((name) => (
+        <p key={name} className="cluster">
+          <a className="button" href={evidenceUrl(name)} download={name}>
+            <Icon name="download" /> Download trace
+          </a>
+          <code className="muted">npx playwright show-trace {name}</code>
+        </p>
+      ))}
+    </>
+  );
+}

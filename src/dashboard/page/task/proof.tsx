@@ -1,0 +1,49 @@
+import type { ReactNode } from 'react';
+import type { FeatureRow } from '../../overview.ts';
+import type { TaskDetail } from '../../task.ts';
+import { Card } from '../parts/card.tsx';
+import { When } from '../parts/time.tsx';
+import { Moment, Output } from './moment.tsx';
+
+export function Proof({ task, row }: { task: TaskDetail; row: FeatureRow }): ReactNode {
+  const { check, landing } = task;
+  const proof = row.proof ?? task.proof?.proof;
+  const output = task.proof?.output && <Output text={task.proof.output} />;
+  return (
+    <Card title="Proof" aside={row.flaky && 'Its check has failed at random'}>
+      <ol>
+        {proof?.against === 'before' && (
+          <Moment tone="blocked" title={<>Failed at {short(proof.commit)}</>} remark="before the work">
+            {output}
+          </Moment>
+        )}
+        {proof?.against === 'blank' && (
+          <Moment tone="blocked" title="Failed against a blank app" remark="a weaker proof">
+            <p className="muted">It was not seen to fail on the commit before the work.</p>
+            {output}
+          </Moment>
+        )}
+        {!proof && check?.author === 'person' && (
+          <Moment tone="skipped" title="You wrote the check" remark="so it is trusted as it is" />
+        )}
+        {row.state === 'passing' ? (
+          <Moment
+            tone="passing"
+            title={row.commit ? <>Passed at {short(row.commit)}</> : 'Marked as passing, with a check'}
+            remark={landing ? <When at={landing.at} /> : !row.commit && 'Pawl did not land it'}
+          />
+        ) : (
+          <Moment
+            tone={row.state === 'claimed' ? 'claimed' : 'todo'}
+            title={row.state === 'claimed' ? 'Marked done elsewhere' : 'Not proven yet'}
+            remark={!check && 'it has no check'}
+          />
+        )}
+      </ol>
+    </Card>
+  );
+}
+
+function short(commit: string): ReactNode {
+  return <code title={commit}>{commit.slice(0, 7)}</code>;
+}

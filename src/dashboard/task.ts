@@ -1,0 +1,61 @@
+import type { Task } from '../journal/task.ts';
+import type { Feature } from '../plan/feature.ts';
+import { noteOf } from '../project/notes.ts';
+import { isSessionsCheck } from '../project/project.ts';
+import { showDiff, type Diff } from '../repo/show.ts';
+import type { TaskHistory } from '../status/history.ts';
+import { head } from '../text.ts';
+import type { Scene } from './follower.ts';
+import { titleOf } from './overview.ts';
+
+const LONGEST_CHECK = 100_000;
+
+/** A feature or a chore, in full. */
+export interface TaskDetail extends TaskHistory, Pick<Task, 'request' | 'answers'> {
+  title: string;
+  feature?: Feature;
+  /** A `draft` is a tester's check that has not landed. */
+  check?: { path: string; source: string; author: 'tester' | 'draft' | 'person' };
+  commit?: string;
+  /** What the coder left for later sessions. */
+  note?: string;
+}
+
+export async function taskDetail(scene: Scene, id: string): Promise<TaskDetail | undefined> {
+  const { project, state, history } = scene;
+  const feature = project.plan?.byId.get(id);
+  const task = state.tasks.get(id);
+  const past = history.tasks.get(id);
+  if (!feature && !task && !past) return undefined;
+  return {
+    ...(past ?? { sessions: [], cost: 0, reopenings: [] }),
+    title: titleOf(scene, id),
+    feature,
+    request: task?.request,
+    answers: task?.answers ?? [],
+    commit: landedIn(scene, id),
+    note: noteOf(project.notes, id)?.replace(/^.*\n?/, ''),
+    check: await checkOf(scene, id),
+  };
+}
+
+export async function landingDiff(scene: Scene, id: string): Promise<Diff | undefined> {
+  const commit = landedIn(scene, id);
+  return commit && (await scene.repository?.resolve(commit)) ? showDiff(scene.repository!, commit) : undefined;
+}
+
+/** Git knows a feature's landing in any clone. Only the journal knows a chore's. */
+function landedIn({ project, history }: Scene, id: string): string | undefined {
+  return project.proofs.landings.get(id)?.commit ?? history.tasks.get(id)?.landing?.commit;
+}
+
+async function checkOf({ project, state, repository }: Scene, id: string): Promise<TaskDetail['check']> {
+  const landed = project.checks.get(id);
+  const draft = state.tasks.get(id)?.draft;
+  const path = landed ?? draft?.check;
+  const blob = landed ? project.checkFiles.get(landed) : draft?.files.find((file) => file.path === path)?.blob;
+  if (!path || !blob || !repository) return undefined;
+  const [source = ''] = await repository.read([blob.id]);
+  const author = !landed ? 'draft' : isSessionsCheck(project, landed) ? 'tester' : 'person';
+  return { path, source: head(source.toString(), LONGEST_CHECK), author };
+}

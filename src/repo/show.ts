@@ -1,0 +1,54 @@
+/** Changes as a person reads them. */
+import type { Repository } from './repository.ts';
+
+/** Plumbing, so that no diff driver or colour setting of the person's has a say. */
+const PATCH = ['diff-tree', '-r', '-z', '--no-commit-id', '--root', '--no-renames', '--numstat', '--patch'];
+const MOST_FILES = 300;
+const MOST_LINES = 1500;
+
+export interface FileDiff {
+  path: string;
+  /** Nothing for a binary file. */
+  counts?: { added: number; removed: number };
+  /** Unified hunks, each from its `@@` line on. */
+  lines: string[];
+  linesLeftOut: number;
+}
+
+export interface Diff {
+  files: FileDiff[];
+  filesLeftOut: number;
+}
+
+/** What `commit` changes since `base`, or else since its parent. */
+export async function showDiff(repository: Repository, commit: string, base?: string): Promise<Diff> {
+  const output = await repository.git.text([...PATCH, '--end-of-options', ...(base ? [base] : []), commit]);
+  const end = output.indexOf('\0\0');
+  const stats = end === -1 ? [] : output.slice(0, end).split('\0');
+  // A file that becomes a link has two patches under the same heading.
+  const patches = Object.values(groupByHeading(output.slice(end + 2)));
+  return {
+    files: stats.slice(0, MOST_FILES).map((stat, index) => fileDiff(stat, patches[index] ?? [])),
+    filesLeftOut: Math.max(0, stats.length - MOST_FILES),
+  };
+}
+
+function groupByHeading(patches: string): Record<string, string[]> {
+  const hunks: Record<string, string[]> = {};
+  for (const patch of patches.split(/\n(?=diff --git )/)) {
+    const lines = patch.split('\n');
+    const first = lines.findIndex((line) => line.startsWith('@@'));
+    hunks[lines[0]!] = [...(hunks[lines[0]!] ?? []), ...(first === -1 ? [] : lines.slice(first))];
+  }
+  return hunks;
+}
+
+function fileDiff(stat: string, lines: string[]): FileDiff {
+  const [added, removed, ...path] = stat.split('\t');
+  return {
+    path: path.join('\t'),
+    counts: added === '-' ? undefined : { added: Number(added), removed: Number(removed) },
+    lines: lines.slice(0, MOST_LINES),
+    linesLeftOut: Math.max(0, lines.length - MOST_LINES),
+  };
+}
