@@ -52,7 +52,7 @@ export class Progress {
     const tool: Tool = { ...known, ...update, title: known?.title ?? update.title, printed };
     // A pending call's input may still be on its way.
     if (!tool.recorded && tool.status !== 'pending') {
-      const name = tool.name ?? (tool.rawInput ? tool.title : tool.kind);
+      const name = tool.name ?? (tool.rawInput || tool.kind === 'other' ? tool.title : tool.kind);
       const input = tool.rawInput ?? { title: tool.title };
       this.#session.record({ kind: 'tool', tool: name ?? 'tool', text: JSON.stringify(input) });
       tool.recorded = true;

@@ -20,8 +20,8 @@ interface Setup extends Pick<Session, 'servers' | 'workspace'> {
   model?: string;
   url: string;
   key: string;
-  /** Puts a file in the session's home folder, and returns its path. */
-  save: (name: string, contents: string) => string;
+  /** Puts a file in the session's home folder. */
+  save: (name: string, contents: string) => void;
 }
 
 function codex({ model, url, key, servers, workspace, save }: Setup): Launch {
@@ -54,9 +54,9 @@ function codex({ model, url, key, servers, workspace, save }: Setup): Launch {
     wire_api = "responses"
     ${patientServers.join('\n')}
   `;
+  save('.codex/config.toml', config);
   // Its own sandbox cannot start inside Pawl's.
-  const env = { CODEX_HOME: dirname(save('.codex/config.toml', config)), INITIAL_AGENT_MODE: 'agent-full-access' };
-  return { env, hasServers: true };
+  return { env: { INITIAL_AGENT_MODE: 'agent-full-access' }, hasServers: true };
 }
 
 function gemini({ model, url, key, servers, save }: Setup): Launch {
@@ -65,15 +65,16 @@ function gemini({ model, url, key, servers, save }: Setup): Launch {
     privacy: { usageStatisticsEnabled: false },
     telemetry: { enabled: false },
     security: { auth: { selectedType: 'gemini-api-key' } },
-    model: { name: model, compressionThreshold: 1 },
+    model: { compressionThreshold: 1 },
     mcp: { allowed: Object.keys(servers) },
     hooksConfig: { enabled: false },
-    tools: { shell: { enableInteractiveShell: false, inactivityTimeout: COMMAND_MS / 1000 } },
+    tools: { shell: { inactivityTimeout: COMMAND_MS / 1000 } },
     advanced: { ignoreLocalEnv: true },
   };
+  save('.gemini/settings.json', JSON.stringify(settings));
   const env = {
-    // Unlike a user's settings, the system's outrank those of the repository.
-    GEMINI_CLI_SYSTEM_SETTINGS_PATH: save('gemini-settings.json', JSON.stringify(settings)),
+    ...(model && { GEMINI_MODEL: model }),
+    // In a folder that it does not trust, it starts no MCP server.
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
     GEMINI_CLI_NO_RELAUNCH: 'true',
     GOOGLE_GEMINI_BASE_URL: url,
@@ -98,16 +99,13 @@ async function opencode({ provider, model, url, key, save }: Setup): Promise<Lau
     server: { hostname: '127.0.0.1', port },
     experimental: { mcp_timeout: LONGEST_TOOL_MS },
   };
-  const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'PROJECT_CONFIG'];
   save('.config/opencode/opencode.json', JSON.stringify(config));
   // Unless it seems to be there, every session would download the package for writing plugins.
   const installed = { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } };
   save('.config/opencode/package-lock.json', JSON.stringify(installed));
   save('.config/opencode/node_modules/.keep', '');
-  const env = {
-    OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS: String(COMMAND_MS),
-    ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
-  };
+  const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'PROJECT_CONFIG'];
+  const env = Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1']));
   return { env, watchUsage: (report) => watchUsage(`http://127.0.0.1:${port}`, report) };
 }
 
@@ -120,11 +118,10 @@ export async function configure({ agent, env, modelEnv, servers, workspace }: Se
   if (!program || !provider) return { env: modelEnv };
   const { keys, urlVariable } = PROVIDERS[provider];
   const key = keys.map((variable) => modelEnv[variable]).find(Boolean)!;
-  const save = (file: string, contents: string): string => {
+  const save = (file: string, contents: string): void => {
     const path = join(env.HOME!, file);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, contents);
-    return path;
   };
   return program({ provider, model, url: modelEnv[urlVariable]!, key, servers, workspace, save });
 }

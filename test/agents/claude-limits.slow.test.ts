@@ -82,6 +82,7 @@ test('a running tool is not idleness, but a silent model is, and what was spent 
 
   expect(status, text).toBe(1);
   expect(model.resultsOf('coder')).toEqual(['slept']);
+  expect(model.calls[0].body).toContain('default 600000, max 3600000');
   expect(app.setbacks()).toEqual(['a time-out']);
   expect((await app.status()).spent).toBeGreaterThan(0);
 });
