@@ -60,7 +60,8 @@ export function decide(situation: Situation): Action {
   const slots =
     rules.jobs === 1 ? Number(steps.length === 0 && !checking) : rules.jobs - steps.length + running('gate', 'proof');
   const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : []);
-  if (session && !isWaiting(situation, 'model')) return { kind: 'start', step: session.role, tasks: [session.id] };
+  if (session && mayCheck && !isWaiting(situation, 'model'))
+    return { kind: 'start', step: session.role, tasks: [session.id] };
 
   if (steps.length > 0 || checking || session) return WAIT;
   return { kind: 'finish', outcome: isDone(situation) ? (rules.planOnly ? 'planned' : 'done') : (heldBy ?? 'blocked') };

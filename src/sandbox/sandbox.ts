@@ -164,21 +164,18 @@ export class Sandbox {
     }));
   }
 
-  /** A registry that a failed job used or complained of, and that does not answer Pawl either. */
-  async registryThatIsDown(since: number, output: string): Promise<string | undefined> {
+  /** The registries that jobs have called since then. With no proxy to see that, those that the output names. */
+  registriesUsed(since: number, output: string): URL[] {
     const known = [...this.#registries.urls, ...PUBLIC_REGISTRIES.map((host) => new URL(`https://${host}`))];
-    const suspects = known.filter(
-      (url) => (this.#used.get(url.origin) ?? 0) >= since || (!this.#options.enabled && output.includes(url.host)),
+    return known.filter((url) =>
+      this.#options.enabled ? (this.#used.get(url.origin) ?? 0) >= since : output.includes(url.host),
     );
-    for (const { origin, pathname, host } of suspects) {
-      const request = { origin, path: pathname, method: 'HEAD', signal: AbortSignal.timeout(10_000) };
-      const status = await (await this.dispatcher()).request(request).then(
-        ({ statusCode }) => statusCode,
-        () => 503,
-      );
-      if (status === 429 || (status >= 500 && status !== 501)) return host;
-    }
-    return undefined;
+  }
+
+  async isDown({ origin, pathname }: URL): Promise<boolean> {
+    const request = { origin, path: pathname, method: 'HEAD', signal: AbortSignal.timeout(10_000) };
+    const reply = await (await this.dispatcher()).request(request).catch(() => undefined);
+    return !reply || [429, 500, 502, 503, 504].includes(reply.statusCode);
   }
 
   async close(): Promise<void> {

@@ -21,9 +21,10 @@ export function loadSettings(directory: string, overrides: SettingsFile = {}): S
 function readSettingsFile(path: string): SettingsFile {
   if (!existsSync(path)) return {};
   const text = new TextDecoder().decode(readFileSync(path));
+  if (!text.trim()) throw new UserError(`${SETTINGS_FILE} is empty.`, 'Restore it, or remove it to use the defaults.');
   const errors: ParseError[] = [];
-  const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) as SettingsFile | undefined;
-  if (!errors[0]) return value ?? {};
+  const value = parse(text, errors, { allowTrailingComma: true }) as SettingsFile;
+  if (!errors[0]) return value;
   const line = text.slice(0, errors[0].offset).split('\n').length;
   throw new UserError(`${SETTINGS_FILE}:${line}: this is not valid JSON (${printParseErrorCode(errors[0].error)}).`);
 }

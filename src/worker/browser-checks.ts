@@ -42,7 +42,7 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
   };
   const child = start(
     process.execPath,
-    [PLAYWRIGHT_CLI, 'test', '--config', shipped('dist/worker/playwright/config.js')],
+    ['--no-global-search-paths', PLAYWRIGHT_CLI, 'test', '--config', shipped('dist/worker/playwright/config.js')],
     {
       cwd: setting.workspace,
       env: {

@@ -36,6 +36,8 @@ export type FromWorker =
   | { type: 'heartbeat' }
   | { type: 'event'; event: JobEvent }
   | { type: 'app-started'; fixedPort: boolean }
+  /** Before a session's agent has done anything. */
+  | { type: 'app-failed'; detail: string }
   | { type: 'result'; result: SessionResult | ChecksResult };
 
 /** A job in progress, as the parts of a worker see it. */

@@ -20,6 +20,7 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
   const bench = new Workbench(assignment, app, effects);
   try {
     await bench.restartApp();
+    if (app.state.kind === 'failed') assignment.send({ type: 'app-failed', detail: app.state.detail });
     const trial = job.unlessPasses ? await bench.tryCheck(job.unlessPasses) : undefined;
     if (signal.aborted) return { ending: { kind: 'interrupted' } };
     if (trial?.status === 'passed') return { ending: { kind: 'needless' } };

@@ -64,6 +64,7 @@ test.each([
     /uncommitted changes in feature_list\.json[^]*commit/,
   ],
   ['an uncommitted check', {}, checksOf('a'), /uncommitted changes in checks\/a\.sh/],
+  ['empty settings', { 'pawl.json': '' }, {}, /pawl\.json is empty/],
   ['a misspelt setting', { 'pawl.json': '{"atempts": 2}' }, {}, /pawl\.json.*atempts/],
   ['a checks folder outside the project', { 'pawl.json': '{"checks": "../x"}' }, {}, /checks.*inside the project/],
   ['two checks for a feature', { 'checks/a.sh': '', 'checks/a.spec.ts': '' }, {}, /two checks/],

@@ -171,6 +171,20 @@ test("a real npm install works through the person's registry, and its outage is 
   expect((await p.pawl('verify')).status).toBe(0);
 });
 
+test('a registry that goes down during a run is waited for, and costs no attempt', async () => {
+  let down = () => false;
+  const port = await serve((_, response) => response.writeHead(down() ? 503 : 200).end());
+  const p = project({
+    features: ['a', 'b'],
+    files: { ...checksOf('a', 'b'), 'init.sh': `curl -sf http://127.0.0.1:${port}/package` },
+  });
+  put(join(p.home, '.npmrc'), `registry=http://127.0.0.1:${port}/`);
+  down = () => p.events('landed').length === 1 && p.events('waiting').length === 0;
+  expect((await p.pawl('run', '--attempts', '1', ...agent())).status).toBe(0);
+  expect(p.events('waiting')).toMatchObject([{ reason: expect.stringContaining('registry') }]);
+  expect(p.setbacks()).toEqual([]);
+});
+
 test("a registry that a session wrote into the project's .npmrc opens no way out", async () => {
   let reached = false;
   const port = await serve((_, response) => ((reached = true), response.end()));

@@ -126,12 +126,18 @@ export class LocalRunner implements Runner {
     const giveUp = new AbortController();
     const signal = AbortSignal.any([watcher.signal, giveUp.signal]);
     const relay = credential && new ModelRelay(credential, await sandbox.dispatcher(), signal, () => giveUp.abort());
+    const began = Date.now();
+    let outage: Promise<Unable | undefined> | undefined;
+    const onAppFailed = (detail: string): void => {
+      outage = this.#registryOutage(began, detail);
+      void outage.then((unable) => unable && giveUp.abort());
+    };
     try {
-      const result = await this.#carryOut(job, 'session', { emit: watcher.emit, signal }, relay);
+      const result = await this.#carryOut(job, 'session', { emit: watcher.emit, signal }, { relay, onAppFailed });
       const { ending, report } = 'ending' in result ? result : { ending: endingOf(result), report: undefined };
       if (watcher.signal.aborted && ending.kind !== 'finished') return { ending: { kind: 'interrupted' }, report };
       // Whatever the agent made of it, a session whose last model call failed did not finish.
-      return { ending: this.#fullDisk() ?? relay?.trouble ?? ending, report };
+      return { ending: this.#fullDisk() ?? relay?.trouble ?? (await outage) ?? ending, report };
     } finally {
       relay?.close();
     }
@@ -141,24 +147,34 @@ export class LocalRunner implements Runner {
     const kind = ({ pass: 'gate', fail: 'proof', 'fail-blank': 'blank' } as const)[job.expect];
     const began = Date.now();
     let result = await this.#carryOut(job, kind, watcher);
-    // Once may be the machine's doing. Twice, it is the code's.
-    if (result.kind === 'died' && !watcher.signal.aborted) result = await this.#carryOut(job, kind, watcher);
+    // Once may be the doing of the machine, or of a registry that stumbled. Twice, it is the code's.
+    const doubtful =
+      result.kind === 'died' ||
+      (result.kind === 'app-failed' && this.#site.sandbox.registriesUsed(began, result.detail).length > 0);
+    if (doubtful && !watcher.signal.aborted) result = await this.#carryOut(job, kind, watcher);
     if (watcher.signal.aborted) return { kind: 'interrupted' };
     if (result.kind === 'died') result = { kind: 'app-failed', detail: result.detail };
 
     const failures = result.kind === 'ran' ? result.results.filter(({ status }) => status !== 'passed') : [];
     if (result.kind !== 'app-failed' && failures.length === 0) return result;
     const output = result.kind === 'app-failed' ? result.detail : failures.map((failure) => failure.output).join();
-    const registry = await this.#site.sandbox.registryThatIsDown(began, output);
-    if (registry) return { kind: 'unable', detail: `The package registry at ${registry} is down.`, lasting: false };
-    return this.#fullDisk() ?? result;
+    return this.#fullDisk() ?? (await this.#registryOutage(began, output)) ?? result;
+  }
+
+  async #registryOutage(since: number, output: string): Promise<Unable | undefined> {
+    const { sandbox } = this.#site;
+    for (const registry of sandbox.registriesUsed(since, output)) {
+      if (await sandbox.isDown(registry))
+        return { kind: 'unable', detail: `The package registry at ${registry.host} is down.`, lasting: false };
+    }
+    return undefined;
   }
 
   async #carryOut<J extends Job>(
     job: J,
     kind: SlotKind,
     watcher: Watcher,
-    relay?: ModelRelay,
+    { relay, onAppFailed }: { relay?: ModelRelay; onAppFailed?: (detail: string) => void } = {},
   ): Promise<ResultOf<J> | Died | Unable> {
     if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
     const slot = this.#lease(kind);
@@ -169,6 +185,7 @@ export class LocalRunner implements Runner {
     await worker.carryOut({ type: 'job', job, setting }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'result') result = message.result as ResultOf<J>;
+      if (message.type === 'app-failed') onAppFailed?.(message.detail);
       if (message.type !== 'app-started') return;
       if (this.#site.sandbox.sharesLoopback && kind !== 'blank') this.#ports.learn(message.fixedPort);
       slot.warm(job.checksFolder);
