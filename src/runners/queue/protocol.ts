@@ -17,6 +17,8 @@ export const PULSE_MS = 1000;
 export const ORDERS_MS = 3000;
 /** BullMQ's lock on a job lapses this long after its worker has died. */
 export const LOCK_MS = 15_000;
+/** For a worker to stop a session and hand over its tree. */
+export const STOP_GRACE_MS = 8000;
 
 /** Becomes part of keys, refs and file names. */
 export const idSchema = z.string().regex(/^\w[\w-]{0,99}$/);

@@ -5,7 +5,7 @@ import type { Job, ResultOf } from '../../jobs/job.ts';
 import { locateRemote, Remote, RemoteError } from '../../repo/remote.ts';
 import type { Repository } from '../../repo/repository.ts';
 import type { Runner, Watcher } from '../runner.ts';
-import { commitsOf, PULSE_MS, treeRef } from './protocol.ts';
+import { commitsOf, PULSE_MS, STOP_GRACE_MS, treeRef } from './protocol.ts';
 import { connect } from './redis.ts';
 import { endedBy, INTERRUPTED, type Result } from './results.ts';
 import { readRoster, type Workers } from './roster.ts';
@@ -15,9 +15,6 @@ import { Ledger } from './run/ledger.ts';
 import { cleanUp, salvageRun, type Parts } from './run/leftovers.ts';
 import { Shelf } from './run/shelf.ts';
 import { repeat, unlessAborted } from './waiting.ts';
-
-/** For a worker to stop a session and hand over its tree. After that, the next run fetches it. */
-const STOP_GRACE_MS = 8000;
 
 export interface QueueOptions {
   repository: Repository;

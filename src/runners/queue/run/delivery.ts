@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Job, JobEvent } from '../../../jobs/job.ts';
 import { parseLine } from '../../../system/json-lines.ts';
 import { oneLine } from '../../../text.ts';
-import type { Piece } from '../protocol.ts';
+import { STOP_GRACE_MS, type Piece } from '../protocol.ts';
 import { endedBy, type Result } from '../results.ts';
 import { checksResultSchema, eventSchema, sessionResultSchema } from '../schemas.ts';
 
@@ -59,6 +59,13 @@ export class Delivery {
 
   lose(): void {
     this.#settle();
+  }
+
+  /** Redis no longer has the job, so nobody would take it over. A session's worker may still hand in the work so far. */
+  orphan(): void {
+    this.wanted = false;
+    if (this.job.kind === 'session' && this.execution) setTimeout(() => this.lose(), STOP_GRACE_MS).unref();
+    else this.lose();
   }
 
   #changeOver(execution: string): void {

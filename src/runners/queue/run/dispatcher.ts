@@ -30,6 +30,8 @@ export class Dispatcher {
   readonly #remote: string;
   readonly #queues: Record<Job['kind'], Queue<Envelope>>;
   readonly #deliveries = new Map<string, Delivery>();
+  /** Those for which Redis has answered. Until then, a job that is missing may still be on its way. */
+  readonly #queued = new WeakSet<Delivery>();
   readonly #closing = new AbortController();
   #refusal?: string;
 
@@ -59,9 +61,10 @@ export class Dispatcher {
     const { id, job } = delivery;
     this.#deliveries.set(id, delivery);
     void this.#renewOrders();
-    this.#queues[job.kind]
+    void this.#queues[job.kind]
       .add(job.id, { run: this.#run, delivery: id, remote: this.#remote, job }, { jobId: id })
-      .catch(() => {});
+      .catch(() => {})
+      .then(() => this.#queued.add(delivery));
   }
 
   /** Takes a job off the queue, or tells its worker to stop. An answer is still heard. */
@@ -110,7 +113,7 @@ export class Dispatcher {
       if ((await this.#queues[job.kind].getJobState(id)) === 'unknown')
         await this.#redis.xadd(inboxKey(this.#run), '*', 'gone', id);
     };
-    await Promise.all(Array.from(this.#deliveries.values(), look));
+    await Promise.all([...this.#deliveries.values()].filter((one) => this.#queued.has(one)).map(look));
   }
 
   /** Entries are removed only once they are read, so a dropped connection loses none. */
@@ -121,7 +124,7 @@ export class Dispatcher {
       for (const [, [field, value = '']] of entries) {
         const piece = pieceSchema.safeParse(parseLine(value)).data;
         if (piece) this.#deliveries.get(piece.delivery)?.receive(piece);
-        else if (field === 'gone') this.#deliveries.get(value)?.lose();
+        else if (field === 'gone') this.#deliveries.get(value)?.orphan();
       }
       if (entries.length > 0) await this.#reader.xdel(key, ...entries.map(([id]) => id));
     }

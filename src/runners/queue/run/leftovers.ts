@@ -58,7 +58,7 @@ export async function cleanUp({ remote, ledger }: Parts): Promise<void> {
 /** Whether `condition` comes true in time. */
 async function within(ms: number, condition: () => Promise<boolean>): Promise<boolean> {
   for (const signal = AbortSignal.timeout(ms); !signal.aborted; await sleep(POLL_MS)) {
-    if (await unlessAborted(condition(), signal)) return true;
+    if (await unlessAborted(condition(), signal).catch(() => false)) return true;
   }
   return false;
 }

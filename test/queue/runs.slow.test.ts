@@ -1,0 +1,92 @@
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { checksOf, ROOT } from '../support/project.ts';
+import { LINGERING, problem, scene, working } from './scene.ts';
+
+describe.concurrent('a run with a queue', () => {
+  test('shares Redis, a remote and a worker with another project, over TLS', async (context) => {
+    const { cluster, project, start, worker } = await scene(context, { tls: true });
+    const [p, q] = [project({ features: ['a', 'b'] }), project({ features: ['c'] })];
+    p.git('push', '--quiet', cluster.remote, 'main');
+    await worker('one', '', '-j', '2');
+    const runs = await Promise.all([start(p, '', '-j', '2').done, start(q).done]);
+    expect(runs.map(({ status }) => status)).toEqual([0, 0]);
+    expect([await p.states(), await q.states()]).toEqual([{ a: 'passing', b: 'passing' }, { c: 'passing' }]);
+    expect(p.events('workers')[0]).toMatchObject({ machines: ['one'] });
+    expect(cluster.refs()).toEqual(['refs/heads/main']);
+    expect(p.git('-C', cluster.remote, 'log', '--format=%s', 'main')).toBe('By hand');
+  });
+
+  test("brings back a browser check's screenshot, and a long transcript in order", async (context) => {
+    const { project, start, worker } = await scene(context);
+    const server = `require('http').createServer((_, r) => r.end(require('fs').existsSync('a.txt') ? 'Built' : '')).listen(process.env.PORT)`;
+    const check = `import { expect, test } from '@playwright/test';
+      test('a', async ({ page }) => { await page.goto('/'); await expect(page.getByText('Built')).toBeVisible({ timeout: 1000 }); });`;
+    const files = { 'server.cjs': server, 'init.sh': 'node server.cjs\n', 'checks/a.spec.ts': check };
+    const p = project({ features: ['a'], files });
+    await worker('one');
+    expect((await start(p, 'seq 900000').done).status).toBe(0);
+    const [screenshot] = p.events('landed')[0].evidence;
+    expect(readFileSync(join(p.dir, '.git/pawl/evidence', screenshot), 'latin1')).toMatch(/^.PNG[^]*IEND.{4}$/);
+    expect(p.outputs()[0] === Array.from({ length: 900_000 }, (_, index) => `${index + 1}\n`).join('')).toBe(true);
+  });
+
+  test('lands work while every session slot is taken, and a skip reaches the session', async (context) => {
+    const { project, start, worker } = await scene(context);
+    const p = project({ features: ['a', 'b'], files: checksOf('a', 'b') });
+    await worker('one', '600');
+    const run = start(p, `is coder b && { ${LINGERING}; }`, '-j', '2');
+    await working(p);
+    await expect.poll(() => p.has('a.txt'), { timeout: 60_000 }).toBe(true);
+    await p.pawl('skip', 'b');
+    expect((await run.done).status).toBe(0);
+    const { ref } = p.events('session-started').findLast(({ session }) => session.task === 'b').session;
+    expect(p.git('show', `${ref}:begun.txt`)).toBe('one');
+  });
+
+  test('says when there is no worker or one of another version, and can be stopped', async (context) => {
+    const { cluster, project, start } = await scene(context);
+    const p = project({ features: ['a'] });
+    const run = start(p);
+    await problem(p, /No worker/);
+    expect((await p.pawl('status')).stdout).toContain('No worker is connected');
+
+    const other = join(cluster.root, 'other');
+    cpSync(join(ROOT, 'dist'), join(other, 'dist'), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules'), join(other, 'node_modules'));
+    writeFileSync(join(other, 'package.json'), '{"type": "module", "version": "0.0.1"}');
+    await cluster.worker('old', { cli: join(other, 'dist/cli/main.js') });
+    await problem(p, /old has 0\.0\.1/);
+    await p.pawl('stop');
+    expect((await run.done).status).toBe(1);
+    expect(p.events('run-ended')[0].outcome).toBe('stopped');
+    expect(p.events('assigned')).toEqual([]);
+    expect(cluster.refs()).toEqual([]);
+  });
+
+  test("uses a worker's own key, and names a worker that has none", async (context) => {
+    const { cluster, project, worker } = await scene(context);
+    const p = project({ features: ['a'], files: checksOf('a') });
+    p.env.ANTHROPIC_API_KEY = 'dummy';
+    await worker('keyless');
+    const { status, text } = await p.pawl('run', ...cluster.args);
+    expect(status).toBe(2);
+    expect(text).toMatch(/On keyless: .*ANTHROPIC_API_KEY is not set/);
+    expect(p.setbacks()).toEqual([]);
+  });
+
+  test("shows a crashed session's commit to a worker that never had it", async (context) => {
+    const { project, start, worker } = await scene(context);
+    const p = project({ features: ['a'], files: checksOf('a') });
+    const script = `is coder a 1 && { echo half > half.txt; exit 1; }
+      git show "$(grep -oP 'work is in commit \\K\\w+'):half.txt" > seen.txt`;
+    const first = await worker('one');
+    await start(p, script, '--max-iterations', '1').done;
+    first.child.kill('SIGINT');
+    await first.done;
+    await worker('two');
+    expect((await start(p, script).done).status).toBe(0);
+    expect(p.read('seen.txt')).toBe('half\n');
+  });
+});
