@@ -1,6 +1,6 @@
 import { describe, onTestFinished } from 'vitest';
 import { faultSuite } from '../faults/suite.ts';
-import { Cluster } from '../support/cluster.ts';
+import { Cluster } from '../support/cluster.js';
 
 describe('through the queue', () => {
   faultSuite(async (project) => {

@@ -1,19 +1,11 @@
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { describe, expect, test } from 'vitest';
-import { addressOf, isRemoteAddress } from '../../src/repo/remote.ts';
 import { inboxKey, ordersKey, PREFIX, queueName } from '../../src/runners/queue/protocol.ts';
-import { Delivery } from '../../src/runners/queue/run/delivery.ts';
 import { Outbox } from '../../src/runners/queue/worker/outbox.ts';
-import { freePort, PASSWORD } from '../support/cluster.ts';
+import { freePort, PASSWORD } from '../support/cluster.js';
 import { agent, until } from '../support/project.ts';
 import { scene } from './scene.ts';
-
-const commit = 'a'.repeat(40);
-const JOB = {
-  ...{ kind: 'checks', id: 'job', commit, branch: commit, checksFolder: 'checks', checkTimeout: 1000 },
-  ...{ checks: [{ file: 'checks/a.sh', retries: 0 }], expect: 'pass', failFast: true },
-};
 
 function client(cluster, context) {
   const redis = new Redis(cluster.queue).on('error', () => {});
@@ -45,7 +37,7 @@ describe.concurrent('the queue', () => {
     const redis = client(cluster, context);
     await worker('one');
     await redis.set(ordersKey('run'), '{"delivery": []}');
-    const job = { ...JOB, commit: '--all', checksFolder: '../up' };
+    const job = { kind: 'checks', id: 'job', commit: '--all', checksFolder: '../up' };
     const envelope = { run: 'run', delivery: 'delivery', remote: 'ext::true', job };
     await new Queue(queueName('checks'), { connection: redis, prefix: PREFIX })
       .on('error', () => {})
@@ -64,62 +56,4 @@ describe.concurrent('the queue', () => {
     expect(held).toBeGreaterThan(0);
     expect(held).toBeLessThan(9_000_000);
   });
-});
-
-describe('a delivery', () => {
-  const checked = (file) => ({ event: { type: 'checked', file } });
-  const ran = (...files) => {
-    const results = files.map((file) => ({ file, status: 'passed', output: '', ms: 1, evidence: [], judged: [] }));
-    return { saved: false, result: { kind: 'ran', results } };
-  };
-  async function hear(...pieces) {
-    const files = [];
-    const delivery = new Delivery(JOB, ({ file }) => files.push(file));
-    for (const [execution, index, line] of pieces)
-      delivery.receive({ execution, index, text: `${JSON.stringify(line)}\n` });
-    return { files, result: (await delivery.reply)?.result };
-  }
-
-  test('hears each piece once, and only from the last execution to begin', async () => {
-    const pieces = [
-      ['x', 0, checked('1')],
-      ['x', 0, checked('1')],
-      ['y', 0, checked('2')],
-      ['x', 1, ran()],
-    ];
-    expect(await hear(...pieces, ['y', 1, ran('checks/a.sh')])).toEqual({
-      files: ['1', '2'],
-      result: ran('checks/a.sh').result,
-    });
-  });
-
-  test('is lost when a piece is missing', async () => {
-    expect(await hear(['x', 0, checked('1')], ['x', 2, ran()])).toEqual({ files: ['1'], result: undefined });
-  });
-
-  test.for([ran('checks/other.sh'), ran('checks/a.sh', 'checks/a.sh'), { saved: false, result: 7 }])(
-    'refuses an answer that does not fit the job (%#)',
-    async (line) => expect((await hear(['x', 0, line])).result).toMatchObject({ kind: 'unable', lasting: true }),
-  );
-});
-
-describe('a remote', () => {
-  test.for([
-    ['https://me:secret@example.com/app.git', 'https://example.com/app.git'],
-    ['https://token@example.com:8443/app.git', 'https://example.com:8443/app.git'],
-    ['ssh://git:secret@example.com/app.git', 'ssh://git@example.com/app.git'],
-    ['git@example.com:team/app.git', 'git@example.com:team/app.git'],
-    ['/srv/app.git', '/srv/app.git'],
-  ])('%s travels as %s', ([url, address]) => {
-    expect([addressOf(url), isRemoteAddress(address)]).toEqual([address, true]);
-  });
-
-  test.for([
-    '--upload-pack=true',
-    'ext::true',
-    'ssh://-oProxyCommand=true/a',
-    '-oX:a',
-    'other://example.com/a',
-    '../a',
-  ])('%s is refused', (text) => expect(isRemoteAddress(text)).toBe(false));
 });

@@ -1,7 +1,8 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checksOf, ROOT } from '../support/project.ts';
+import { costing, KEY, scriptModel, shell } from '../support/model.ts';
+import { checksOf, ROOT, until } from '../support/project.ts';
 import { LINGERING, problem, scene, working } from './scene.ts';
 
 describe.concurrent('a run with a queue', () => {
@@ -36,12 +37,14 @@ describe.concurrent('a run with a queue', () => {
     const { project, start, worker } = await scene(context);
     const p = project({ features: ['a', 'b'], files: checksOf('a', 'b') });
     await worker('one', '600');
-    const run = start(p, `is coder b && { ${LINGERING}; }`, '-j', '2');
+    // Dependencies stay in the worker's one workspace, so it is the second session that lingers.
+    const run = start(p, `mkdir node_modules || { ${LINGERING}; }`, '-j', '2');
     await working(p);
-    await expect.poll(() => p.has('a.txt'), { timeout: 60_000 }).toBe(true);
-    await p.pawl('skip', 'b');
+    await until(() => p.events('landed').length === 1);
+    const { step } = p.events('agent-started')[1];
+    const { task, ref } = p.events('session-started').find((event) => event.step === step).session;
+    await p.pawl('skip', task);
     expect((await run.done).status).toBe(0);
-    const { ref } = p.events('session-started').findLast(({ session }) => session.task === 'b').session;
     expect(p.git('show', `${ref}:begun.txt`)).toBe('one');
   });
 
@@ -65,7 +68,7 @@ describe.concurrent('a run with a queue', () => {
     expect(cluster.refs()).toEqual([]);
   });
 
-  test("uses a worker's own key, and names a worker that has none", async (context) => {
+  test('keeps its own key to itself, and names a worker that has none', async (context) => {
     const { cluster, project, worker } = await scene(context);
     const p = project({ features: ['a'], files: checksOf('a') });
     p.env.ANTHROPIC_API_KEY = 'dummy';
@@ -89,4 +92,17 @@ describe.concurrent('a run with a queue', () => {
     expect((await start(p, script).done).status).toBe(0);
     expect(p.read('seen.txt')).toBe('half\n');
   });
+});
+
+test("the budget stops a remote session, which is billed to the worker's key", async (context) => {
+  const { cluster, project } = await scene(context);
+  const p = project({ features: ['a'], files: checksOf('a') });
+  const env = {};
+  const model = await scriptModel({ env }, () => Array(50).fill(costing(50_000, shell('sleep 1'))));
+  await cluster.worker('one', { env });
+  const { status, text } = await p.pawl('run', ...cluster.args, '--budget', '1');
+  expect([status, p.events('run-ended')[0].outcome], text).toEqual([1, 'out-of-budget']);
+  expect(model.calls.length).toBeLessThanOrEqual(Math.ceil(1 / p.events('spent')[0].usd) + 1);
+  expect(Object.values(model.calls[0].headers)).toContain(KEY);
+  expect(p.setbacks()).toEqual([]);
 });

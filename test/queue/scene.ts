@@ -1,5 +1,5 @@
 import type { TestContext } from 'vitest';
-import { Cluster } from '../support/cluster.ts';
+import { Cluster } from '../support/cluster.js';
 import { agent, Project, until } from '../support/project.ts';
 
 /** Says that it has begun, and then stays for as long as its worker hands it `STAY`. */

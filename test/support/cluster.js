@@ -1,30 +1,22 @@
-import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { CLI } from './scratch.js';
 
 export const PASSWORD = 'redis-secret-4711';
 
-interface WorkerOptions {
-  args?: string[];
-  env?: Record<string, string>;
-  /** The files of its `-C` folder. */
-  files?: Record<string, string>;
-  cli?: string;
-}
-
-/** A Redis server on loopback, a bare repository and `pawl worker` processes, in a scratch folder. Needs no vitest. */
+/** A Redis server on loopback, a bare repository and `pawl worker` processes, in a scratch folder. */
 export class Cluster {
   root = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-')));
   remote = join(this.root, 'remote.git');
   /** With TLS, what `NODE_EXTRA_CA_CERTS` must name. */
-  certificate?: string;
+  certificate;
   #port = 0;
-  #redis?: Awaited<ReturnType<typeof launch>>;
-  #workers: Awaited<ReturnType<typeof launch>>[] = [];
+  #redis;
+  #workers = [];
 
   static async start({ tls = false } = {}) {
     const cluster = new Cluster();
@@ -67,8 +59,8 @@ export class Cluster {
     if (!keepData) rmSync(join(this.root, 'dump.rdb'), { force: true });
   }
 
-  /** Resolves when it takes jobs. Like another machine, it has a home of its own and inherits no variable. */
-  async worker(name: string, { args = [], env, files = {}, cli = CLI }: WorkerOptions = {}) {
+  /** Like another machine, it has a home of its own and inherits no variable. `files` go in its `-C` folder. */
+  async worker(name, { args = [], env, files = {}, cli = CLI } = {}) {
     const [home, temporary, folder] = ['home', 'tmp', 'folder'].map((part) => join(this.root, name, part));
     for (const path of [home, temporary, folder]) mkdirSync(path, { recursive: true });
     for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, path), text);
@@ -102,14 +94,12 @@ export class Cluster {
   }
 }
 
-const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
-
-async function launch(program: string, args: string[], options, ready: RegExp) {
-  const child: ChildProcess = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
-  const launched = { child, output: '', done: once(child, 'exit').then(([status]) => status as number | null) };
+async function launch(program, args, options, ready) {
+  const child = spawn(program, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  const launched = { child, output: '', done: once(child, 'exit').then(([status]) => status) };
   await new Promise((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr])
-      stream.setEncoding('utf8').on('data', (text) => ready.test((launched.output += text)) && resolve(undefined));
+      stream.setEncoding('utf8').on('data', (text) => ready.test((launched.output += text)) && resolve());
     launched.done.then(() => reject(new Error(`${program} ended:\n${launched.output}`)), reject);
   });
   return launched;
@@ -118,12 +108,12 @@ async function launch(program: string, args: string[], options, ready: RegExp) {
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
+  const { port } = server.address();
   await once(server.close(), 'close');
   return port;
 }
 
-function selfSigned(folder: string) {
+function selfSigned(folder) {
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem';
   const subject = ['-subj', '/CN=pawl', '-addext', 'subjectAltName=IP:127.0.0.1'];
   execFileSync('openssl', [...request.split(' '), ...subject], { cwd: folder, stdio: 'ignore' });
