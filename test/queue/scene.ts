@@ -6,14 +6,14 @@ import { agent, Project, until } from '../support/project.ts';
 export const LINGERING = `echo "$WHO" >> begun.txt; echo working; [ -z "$STAY" ] || sleep "$STAY"`;
 
 /** A cluster and its projects. They are tied to the test's own context, so that tests can wait side by side. */
-export async function scene({ onTestFinished }: TestContext, options = {}) {
+export async function scene(context: TestContext, options = {}) {
   const cluster = await Cluster.start(options);
-  onTestFinished(() => cluster.remove());
+  context.onTestFinished(() => cluster.remove());
   return {
     cluster,
-    project(contents) {
+    project: (contents) => {
       const made = new Project();
-      onTestFinished(() => made.remove());
+      context.onTestFinished(() => made.remove());
       if (cluster.certificate) made.env.NODE_EXTRA_CA_CERTS = cluster.certificate;
       return made.fill(contents);
     },
