@@ -12,13 +12,18 @@ const MINUTE = 60_000;
 export function Figures({ overview }: { overview: Overview }): ReactNode {
   const { passing, total, features, spent, run } = overview;
   const states = tally(features);
+  const weak = features.filter(({ proof }) => proof?.against === 'blank').length;
   const budget = run.limits?.budget;
   return (
     <section className="card figures" aria-label="In short">
       <div>
         <h2>Proven</h2>
         <p className="large">
-          {passing} <span>of {count(total, 'feature')}</span>
+          {passing}{' '}
+          <span>
+            of {count(total, 'feature')}
+            {weak > 0 && `, ${weak} with a weaker proof`}
+          </span>
         </p>
         <div className="meter" aria-hidden>
           {states.map(([state, amount]) => (

@@ -3,8 +3,8 @@ import type { ReactNode } from 'react';
 import type { Cell } from './layout.ts';
 import type { Linked } from './lineage.ts';
 
-export const NODE = { width: 188, height: 38 };
-const GAP = { x: 36, y: 8 };
+export const NODE = { width: 180, height: 38 };
+const GAP = { x: 28, y: 8 };
 const BEND = 8;
 
 export function cornerOf({ column, row }: Cell): { left: number; top: number } {

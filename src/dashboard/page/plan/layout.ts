@@ -22,11 +22,13 @@ export function layOut(features: Linked[]): Map<string, Cell> {
   const cells = new Map<string, Cell>();
   const freeRows: number[] = [];
 
+  const weightOf = (id: string): number => (children.get(id) ?? []).reduce((sum, child) => sum + weightOf(child.id), 1);
   const place = (id: string, column: number, highest: number): number => {
     const cell = { column, row: Math.max(highest, freeRows[column] ?? 0), parent: parents.get(id) };
     cells.set(id, cell);
+    // Small branches first, which keeps them near their parent.
+    const [first, ...others] = (children.get(id) ?? []).toSorted((a, b) => weightOf(a.id) - weightOf(b.id));
     // Level with its first child, so that the lines of two parents never share a stretch.
-    const [first, ...others] = children.get(id) ?? [];
     if (first) cell.row = place(first.id, column + 1, cell.row);
     for (const child of others) place(child.id, column + 1, cell.row);
     freeRows[column] = cell.row + 1;

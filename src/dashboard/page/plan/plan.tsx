@@ -1,5 +1,5 @@
 import './plan.css';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
 import type { FeatureRow, Overview } from '../../overview.ts';
 import { Empty } from '../parts/card.tsx';
 import { Mark, STATE_NAMES, tally } from '../parts/state.tsx';
@@ -57,7 +57,7 @@ function mentions({ id, title }: FeatureRow, query: string): boolean {
 
 function SearchField({ value, onChange }: { value: string; onChange: (text: string) => void }): ReactNode {
   const field = useRef<HTMLInputElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const focusOnSlash = (event: KeyboardEvent): void => {
       if (event.key !== '/' || (event.target as Element).matches('input, textarea')) return;
       event.preventDefault();

@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { Mark, type Tone } from '../parts/state.tsx';
 
+const COLOUR_CODES = /\p{Cc}\[[\d;]*m/gu;
+
 interface Props {
   tone: Tone;
   title: ReactNode;
@@ -28,7 +30,7 @@ export function Output({ text }: { text: string }): ReactNode {
   return (
     <details className="output">
       <summary>Output</summary>
-      <pre tabIndex={0}>{text}</pre>
+      <pre tabIndex={0}>{text.replace(COLOUR_CODES, '')}</pre>
     </details>
   );
 }

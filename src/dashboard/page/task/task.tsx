@@ -35,7 +35,7 @@ export function TaskView({ id, overview }: { id: string; overview: Overview }): 
           </ul>
         </Card>
       )}
-      <div className={row ? 'columns' : 'stack'}>
+      <div className="columns">
         <div className="stack">
           {row && <Criteria task={task} row={row} />}
           {row && <Proof task={task} row={row} />}
