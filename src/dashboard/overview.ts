@@ -9,7 +9,7 @@ import type { Scene } from './follower.ts';
 
 const COSTLIEST = 6;
 
-export interface Named {
+interface Named {
   id: string;
   title: string;
 }

@@ -19,7 +19,7 @@ const PATHS = {
   download: 'M8 2.5v8M4.8 7.5 8 10.7l3.2-3.2M3 13.5h10',
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }): ReactNode {
   return (
