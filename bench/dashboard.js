@@ -80,7 +80,7 @@ function generate(folder, size) {
 async function measure(browser, home, size, view, content) {
   const page = await browser.newPage();
   const began = performance.now();
-  const args = [shipped('dist/cli/main.js'), 'ui', '--json', '-C', join(home, String(size))];
+  const args = [shipped('bin/pawl.js'), 'ui', '--json', '-C', join(home, String(size))];
   const server = spawn(process.execPath, args, { env: { PATH: process.env.PATH, HOME: home } });
   try {
     const { url } = JSON.parse(await once(server.stdout, 'data'));

@@ -1,4 +1,4 @@
-// Builds dist/, with the dashboard's page, and the JSON Schema of pawl.json.
+// Builds the library and the dashboard's page in dist/, the programs in bin/, and the JSON Schema of pawl.json.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -9,12 +9,11 @@ function run(command, ...args) {
   if (spawnSync(command, args, { stdio: 'inherit' }).status !== 0) process.exit(1);
 }
 
-rmSync('dist', { recursive: true, force: true });
+for (const folder of ['dist', 'bin']) rmSync(folder, { recursive: true, force: true });
 run('node_modules/.bin/tsc');
 for (const asset of ['roles/prompts', 'worker/playwright/imports.json']) {
   cpSync(`src/${asset}`, `dist/${asset}`, { recursive: true });
 }
-chmodSync('dist/cli/main.js', 0o755);
 
 // A test runner sets this too, and its value would put React's slow development build into the page.
 process.env.NODE_ENV = 'production';
@@ -33,6 +32,30 @@ await vite.build({
     rolldownOptions: { external: [/^node:/], treeshake: { moduleSideEffects: 'no-external' } },
   },
 });
+
+// Node takes about a millisecond to load a module, so the three programs are bundled. The library stays as tsc wrote it.
+const PROGRAMS = {
+  pawl: {
+    entry: 'cli/main',
+    inline: ['zod', 'jsonc-parser', 'commander', '@commander-js/extra-typings', 'string-width', 'wrap-ansi'],
+  },
+  worker: { entry: 'worker/main', inline: [] },
+  keeper: { entry: 'sandbox/keeper-main', inline: [] },
+};
+for (const [name, { entry, inline }] of Object.entries(PROGRAMS)) {
+  await vite.build({
+    logLevel: 'warn',
+    ssr: { noExternal: inline, resolve: { mainFields: ['module', 'main'] } },
+    build: {
+      ssr: `src/${entry}.ts`,
+      outDir: 'bin',
+      emptyOutDir: false,
+      license: inline.length > 0 && { fileName: 'licenses.md' },
+      rolldownOptions: { output: { entryFileNames: `${name}.js`, chunkFileNames: `${name}-[name].js` } },
+    },
+  });
+}
+chmodSync('bin/pawl.js', 0o755);
 
 const { z } = await import('zod');
 const { settingsSchema } = await import('../dist/settings/schema.js');

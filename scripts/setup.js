@@ -16,5 +16,5 @@ if (changedAt('package-lock.json') > changedAt('node_modules/.package-lock.json'
   step('npm', 'ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error');
 }
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((path) => `src/${path}`);
-if (sources.some((path) => changedAt(path) > changedAt('dist/cli/main.js'))) step(process.execPath, 'scripts/build.js');
+if (sources.some((path) => changedAt(path) > changedAt('bin/pawl.js'))) step(process.execPath, 'scripts/build.js');
 step(process.execPath, 'scripts/system.js', ...process.argv.slice(2));

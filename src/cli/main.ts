@@ -46,7 +46,7 @@ withAgents('run [brief]', 'plan if there is no plan, then build until done')
   .option('--max-iterations <n>', 'the most coder sessions in this run', number)
   .option('--tidy-every <n>', 'run the tidier after this many landings', number)
   .option('--ui', 'serve the dashboard too')
-  .option('--port <n>', "the dashboard's port (default: any free one)", number)
+  .option('--port <n>', "the dashboard's port (default: the project's usual one)", number)
   .option('--queue <url>', 'hand jobs to workers through this Redis')
   .option('--remote <url>', 'the git repository that workers share')
   .option('--trust-claims', 'leave features that are marked done, with no check, unproven')
@@ -82,7 +82,7 @@ pawl
 pawl
   .command('ui')
   .description('serve the dashboard, and print its URL')
-  .option('--port <n>', 'the port on loopback (default: any free one)', number)
+  .option('--port <n>', "the port on loopback (default: the project's usual one)", number)
   .action(async (_, command) => (await import('./commands/ui.ts')).uiCommand(command.optsWithGlobals()));
 
 pawl
@@ -133,13 +133,15 @@ pawl
   .description('check this machine and the project, and say what to fix')
   .option('--agent <name>', 'the agent to check for')
   .option('--agent-command <cmd>', 'check for a command as the agent')
+  .option('--acp-command <cmd>', 'check for an Agent Client Protocol server as the agent')
+  .option('--model <name>', 'the model to check for')
   .action(async (_, command) => (await import('./commands/doctor.ts')).doctorCommand(command.optsWithGlobals()));
 
 pawl
   .command('demo')
   .description('see the whole loop with a scripted agent, and no key')
   .option('--ui', 'serve the dashboard too')
-  .option('--port <n>', "the dashboard's port (default: any free one)", number)
+  .option('--port <n>', "the dashboard's port (default: the project's usual one)", number)
   .addOption(noSandbox)
   .action(async (_, command) => (await import('./commands/demo.ts')).demoCommand(command.optsWithGlobals()));
 

@@ -2,7 +2,7 @@
 import { Hono, type ValidationTargets } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { validator } from 'hono/validator';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SteeringBody } from '../journal/events.ts';
 import { steer } from '../run/steer.ts';
 import { readEvidence } from './evidence.ts';

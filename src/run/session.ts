@@ -61,7 +61,7 @@ export async function holdSession(context: Context, step: string, id: string, ro
   if (ending.kind === 'unable') context.couldNotRun(ending);
   if (ending.kind === 'refused') {
     throw new UserError(
-      `The ${agent.name} agent's credentials were refused.\n${ending.detail}`,
+      `The ${agent.name} agent was refused: its credentials, credit or model are wrong.\n${ending.detail}`,
       'No attempt was charged. Run the same command again when that is put right.',
     );
   }

@@ -58,7 +58,7 @@ export class Keeper {
         HOME: folder,
         TMPDIR: folder,
         PAWL_RUNTIME: process.execPath,
-        PAWL_PROGRAM: shipped('dist/sandbox/keeper-main.js'),
+        PAWL_PROGRAM: shipped('bin/keeper.js'),
         PAWL_KEEPER: JSON.stringify(setup),
       },
     });

@@ -3,7 +3,7 @@ import type { Server } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Dispatcher } from 'undici';
-import { PROVIDERS } from '../agents/catalogue.ts';
+import { PROVIDERS, type ProviderName } from '../agents/catalogue.ts';
 import { agentsInUse } from '../settings/agents.ts';
 import type { Settings } from '../settings/schema.ts';
 import { forward, isLoopback } from '../system/sockets.ts';
@@ -23,6 +23,8 @@ export interface SandboxOptions {
   project: string;
   /** The project's .npmrc, if no session wrote it. */
   npmrc?: string;
+  /** Whose keys no job may get. The default is the providers of the agents in `settings`. */
+  providers?: readonly ProviderName[];
   private: string[];
   readable: string[];
 }
@@ -129,7 +131,8 @@ export class Sandbox {
   /** What a job is handed. This fills its empty `home`. */
   provide(home: string, cache: string): Pick<Setting, 'env' | 'files' | 'routes' | 'browser'> {
     const { enabled, settings, env, project } = this.#options;
-    const modelKeys = agentsInUse(settings).flatMap(({ provider }) => (provider ? PROVIDERS[provider].keys : []));
+    const providers = this.#options.providers ?? agentsInUse(settings).flatMap(({ provider }) => provider ?? []);
+    const modelKeys = providers.flatMap((provider) => PROVIDERS[provider].keys);
     const secrets = modelKeys.flatMap((name) => env[name]?.trim() || []);
     const withoutKeys = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, ''), text);
     const handed = Object.entries(pick(env, settings.env)).filter(([, value]) => !secrets.includes(value.trim()));

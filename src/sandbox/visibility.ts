@@ -63,7 +63,7 @@ export function visibility({ home, env, commands, ...needs }: Needs): Visibility
       bin,
       ...['lib', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(bin, '..', name)),
     ]),
-    ...['dist', 'demo', 'package.json'].map(shipped),
+    ...['bin', 'dist', 'demo', 'package.json'].map(shipped),
     ...[shipped(''), createRequire(import.meta.url).resolve('zod')].flatMap((path) => packagesAround(path) ?? []),
     ...existing([...named, ...installed]).flatMap((path) => withSurroundings(path, home)),
     ...needs.readable.map(expand),

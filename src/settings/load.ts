@@ -12,9 +12,14 @@ export function loadSettings(directory: string, overrides: SettingsFile = {}): S
   validate(stored, (path) => `${SETTINGS_FILE}${path.length > 0 ? `: ${path.join('.')}` : ''}`);
 
   const given = Object.fromEntries(Object.entries(overrides).filter(([, value]) => value !== undefined));
-  const replacesAgent = given.agent ?? given.agentCommand ?? given.acpCommand;
-  const { agent: _a, agentCommand: _b, acpCommand: _c, model: _d, ...withoutAgent } = stored;
-  const base = replacesAgent && replacesAgent !== (stored.agent ?? 'claude') ? withoutAgent : stored;
+  // A model and a provider belong to the agent that they were set for.
+  const [chosen, before] = [given, { agent: 'claude', ...stored }].map(
+    (one) => one.agentCommand ?? one.acpCommand ?? one.agent,
+  );
+  const unset = { agent: undefined, agentCommand: undefined, acpCommand: undefined, model: undefined };
+  const isCommand = Boolean(given.agentCommand ?? given.acpCommand);
+  const base =
+    chosen && chosen !== before ? { ...stored, ...unset, provider: isCommand ? stored.provider : undefined } : stored;
   return validate({ ...base, ...given }, ([name]) => (name ? flagFor(String(name)) : 'The options'));
 }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGENT_NAMES, PROVIDER_NAMES } from '../agents/catalogue.ts';
 import { DURATION, parseDuration } from '../duration.ts';
 

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { McpServer, type CallToolResult } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SessionJob } from '../jobs/job.ts';
 import { version } from '../package.ts';
 import { appendFeatures, newPlan } from '../plan/edit.ts';

@@ -9,7 +9,7 @@ const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 /** Builds an example with an agent that plays the first scene whose condition holds. */
 async function build(example, scenes) {
   const p = project();
-  const branches = Object.entries(scenes).map(([when, shell]) => `if is ${when}; then\n${shell}\nexit; fi`);
+  const branches = Object.entries<string>(scenes).map(([when, shell]) => `if is ${when}; then\n${shell}\nexit; fi`);
   const { status } = await p.pawl('run', '--brief', join(ROOT, 'examples', example), ...agent(branches.join('\n')));
   expect(status).toBe(0);
   expect(p.read('app_spec.txt')).toBe(read(`examples/${example}`));

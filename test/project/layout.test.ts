@@ -5,7 +5,7 @@ import { checkFilesOf, refNameOf, stemOf } from '../../src/project/layout.ts';
 
 const ids = fc.oneof(
   fc.string({ unit: 'binary', minLength: 1 }),
-  fc.string({ unit: fc.constantFrom(...'./_-%2Ea @{~'), minLength: 1, maxLength: 150, size: 'max' }),
+  fc.string({ unit: fc.constantFrom(...'./_-%2Ea @{~'.split('')), minLength: 1, maxLength: 150, size: 'max' }),
 );
 
 test('an ordinary id names its check as it is', () => {

@@ -56,10 +56,10 @@ describe.concurrent('a run with a queue', () => {
     expect((await p.pawl('status')).stdout).toContain('No worker is connected');
 
     const other = join(cluster.root, 'other');
-    cpSync(join(ROOT, 'dist'), join(other, 'dist'), { recursive: true });
+    cpSync(join(ROOT, 'bin'), join(other, 'bin'), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules'), join(other, 'node_modules'));
     writeFileSync(join(other, 'package.json'), '{"type": "module", "version": "0.0.1"}');
-    await cluster.worker('old', { cli: join(other, 'dist/cli/main.js') });
+    await cluster.worker('old', { cli: join(other, 'bin/pawl.js') });
     await problem(p, /old has 0\.0\.1/);
     await p.pawl('stop');
     expect((await run.done).status).toBe(1);

@@ -16,6 +16,6 @@ export function project(contents = {}) {
 export async function serve(handle) {
   const server = createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return (server.address() as { port: number }).port;
 }

@@ -15,7 +15,7 @@ import type {
 import type { Repository } from '../../repo/repository.ts';
 import { ModelRelay } from '../../sandbox/model-relay.ts';
 import { cannotStart } from '../../sandbox/requirements.ts';
-import { Sandbox } from '../../sandbox/sandbox.ts';
+import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { lockWithin, tryLock } from '../../system/lock.ts';
 import type { Runner, Watcher } from '../runner.ts';
@@ -25,7 +25,7 @@ import { cacheFolder, workspacesOf } from './workspaces.ts';
 
 const LEAST_FREE_BYTES = 16_000_000;
 
-export interface LocalOptions {
+export interface LocalOptions extends Pick<SandboxOptions, 'providers'> {
   repository: Repository;
   /** The folder that `settings` belong to, if that is not the repository's. */
   project?: string;
@@ -62,6 +62,7 @@ export class LocalRunner implements Runner {
     project = repository.root,
     settings,
     sandbox: enabled,
+    providers,
     env,
   }: LocalOptions): Promise<LocalRunner> {
     const missing = settings.copy.find((path) => !existsSync(join(project, path)));
@@ -73,6 +74,7 @@ export class LocalRunner implements Runner {
     const npmrc = join(repository.root, '.npmrc');
     const sandbox = await Sandbox.open({
       enabled,
+      providers,
       settings,
       env,
       project,

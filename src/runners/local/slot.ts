@@ -167,7 +167,7 @@ export class Slot {
     return new WorkerProcess(command, this.#workspace, {
       PATH: env.PATH ?? '',
       PAWL_RUNTIME: process.execPath,
-      PAWL_PROGRAM: shipped('dist/worker/main.js'),
+      PAWL_PROGRAM: shipped('bin/worker.js'),
       PAWL_RUN: sandbox.folder,
       PAWL_SLOT: this.#folder,
     });

@@ -4,7 +4,7 @@
  *
  * A *delivery* is a job on the queue, and an *execution* is one worker's go at it. The last execution to begin counts.
  */
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Job, JobEvent } from '../../jobs/job.ts';
 import { version } from '../../package.ts';
 import { isRemoteAddress } from '../../repo/remote.ts';

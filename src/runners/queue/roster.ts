@@ -1,6 +1,6 @@
 /** Who is there to take jobs. Every version of Pawl reads and writes this key, so its form must never change. */
 import type { Redis } from 'ioredis';
-import { z } from 'zod';
+import * as z from 'zod';
 import { version } from '../../package.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import { listed, oneLine } from '../../text.ts';

@@ -1,5 +1,5 @@
 /** Whatever comes out of the queue is untrusted. `toZod` makes the compiler hold each schema to its type. */
-import { z } from 'zod';
+import * as z from 'zod';
 import { AGENT_NAMES, PROVIDER_NAMES } from '../../agents/catalogue.ts';
 import { LONGEST_TIMER } from '../../duration.ts';
 import type { ChecksResult, Job, JobEvent, SessionResult } from '../../jobs/job.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Job, JobEvent } from '../../../jobs/job.ts';
 import { parseLine } from '../../../system/json-lines.ts';
 import { oneLine } from '../../../text.ts';

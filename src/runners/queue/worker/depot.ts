@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { PROVIDER_NAMES } from '../../../agents/catalogue.ts';
 import type { Job } from '../../../jobs/job.ts';
 import { addressOf, Remote, takeRef } from '../../../repo/remote.ts';
 import { Repository } from '../../../repo/repository.ts';
@@ -41,7 +42,9 @@ export class Depot {
     const { folder, lock } = claim(join(cacheFolder(machine.env), 'remotes', name));
     try {
       const repository = await Repository.create(folder, { ...machine.env, GIT_DEFAULT_HASH: objectFormat });
-      return new Depot(await LocalRunner.open({ ...machine, repository }), repository, url, lock);
+      // A run may ask for any agent, so any provider's key may be the model's.
+      const runner = await LocalRunner.open({ ...machine, repository, providers: PROVIDER_NAMES });
+      return new Depot(runner, repository, url, lock);
     } catch (error) {
       lock.release();
       throw error;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../../errors.ts';
 import type { Job, JobEvent } from '../../../jobs/job.ts';
 import { RemoteError, type Remote } from '../../../repo/remote.ts';
