@@ -1,4 +1,4 @@
-// How soon the dashboard shows a large project. Build first, then type: node bench/dashboard.js
+// How soon the dashboard shows a large project.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -9,6 +9,7 @@ import { JOURNAL_FORMAT } from '../dist/journal/events.js';
 import { shipped } from '../dist/package.js';
 import { trailersFor } from '../dist/project/proofs.js';
 import { findChromium } from '../dist/sandbox/chromium.js';
+import { ms, report } from './measure.js';
 
 const EVENTS = 100_000;
 const LANDED_SHARE = 0.8;
@@ -101,20 +102,23 @@ async function paintOf(content) {
   return performance.now();
 }
 
-const home = mkdtempSync(join(tmpdir(), 'pawl-bench-'));
-const browser = await chromium.launch({ executablePath: await findChromium(process.env) });
-try {
-  for (const size of new Set(VIEWS.map(([, features]) => features))) generate(join(home, String(size)), size);
-  console.log(`${EVENTS} events. The median of ${ROUNDS}, in milliseconds.`);
-  const rows = [];
-  for (const [view, features, content] of VIEWS) {
-    const rounds = [];
-    while (rounds.length < ROUNDS) rounds.push(await measure(browser, home, features, view, content));
-    const median = (key) => Math.round(rounds.map((round) => round[key]).sort((a, b) => a - b)[ROUNDS >> 1]);
-    rows.push({ view, features, 'pawl ui prints its URL': median('start'), 'first paint': median('paint') });
+export async function dashboard() {
+  const home = mkdtempSync(join(tmpdir(), 'pawl-bench-'));
+  const browser = await chromium.launch({ executablePath: await findChromium(process.env) });
+  try {
+    for (const size of new Set(VIEWS.map(([, features]) => features))) generate(join(home, String(size)), size);
+    for (const [view, features, content] of VIEWS) {
+      const rounds = [];
+      while (rounds.length < ROUNDS) rounds.push(await measure(browser, home, features, view, content));
+      const median = (key) => ms(rounds.map((round) => round[key]).sort((a, b) => a - b)[ROUNDS >> 1] / 1000);
+      report(
+        `${view}, ${features} features, ${EVENTS} events`,
+        `first paint ${median('paint')}`,
+        `server start ${median('start')}`,
+      );
+    }
+  } finally {
+    await browser.close();
+    rmSync(home, { recursive: true, force: true });
   }
-  console.table(rows);
-} finally {
-  await browser.close();
-  rmSync(home, { recursive: true, force: true });
 }

@@ -1,28 +1,24 @@
 // Whole builds against the least time that their dependency graphs allow.
+import { Cluster } from '../test/support/cluster.js';
 import { agent, checksOf } from '../test/support/scratch.js';
 import { blindTime, graph, idealTime } from './graph.js';
 import { report, s, timed, times, withProject } from './measure.js';
 import { ralphTime } from './peers.js';
 
 /** Seeds under 100 are for tuning. These are for reporting. */
-export const SEEDS = (process.env.SEEDS ?? '101,102,103').split(',').map(Number);
+const SEEDS = (process.env.SEEDS ?? '101,102,103').split(',').map(Number);
 
-/** `prepare` may set up more, and returns further arguments for the run. */
-export function buildTime(features, jobs, files = {}, prepare = async () => []) {
+function buildTime(features, jobs, { files, flags = [] } = {}) {
   const durations = Object.fromEntries(features.map(({ id, seconds }) => [`seconds/${id}`, String(seconds)]));
   const plan = features.map(({ id, depends_on }) => ({ id, depends_on }));
+  const args = ['run', '-j', String(jobs), ...flags, ...agent('sleep $(<seconds/$PAWL_FEATURE)')];
   return withProject(
     { features: plan, files: { ...checksOf(...features.map(({ id }) => id)), ...durations, ...files } },
-    async (project) => {
-      const flags = await prepare(project);
-      return timed(() =>
-        project.pawl('run', '-j', String(jobs), ...flags, ...agent('sleep $(<seconds/$PAWL_FEATURE)')),
-      );
-    },
+    (project) => timed(() => project.pawl(...args)),
   );
 }
 
-export function compare(label, took, features, jobs, gate = 0) {
+function compare(label, took, features, jobs, gate = 0) {
   const [ideal, blind] = [idealTime, blindTime].map((time) => time(features, jobs, gate));
   report(label, s(took), `${times(took / ideal)} ideal (${s(ideal)})`, `${times(took / blind)} blind (${s(blind)})`);
 }
@@ -45,9 +41,25 @@ export async function large() {
   const features = graph(SEEDS[0], 200, 10, 30);
   compare(
     `200 features, seed ${SEEDS[0]}, -j 16, 5 s gate`,
-    await buildTime(features, 16, { 'checks/_project.sh': 'sleep 5' }),
+    await buildTime(features, 16, { files: { 'checks/_project.sh': 'sleep 5' } }),
     features,
     16,
     5,
   );
+}
+
+export async function machines() {
+  const cluster = await Cluster.start();
+  try {
+    for (const name of ['a', 'b', 'c', 'd']) await cluster.worker(name, { args: ['-j', '4'] });
+    const features = graph(SEEDS[0], 64, 10, 30);
+    compare(
+      `64 features, seed ${SEEDS[0]}, 4 workers of 4 jobs`,
+      await buildTime(features, 16, { flags: cluster.args }),
+      features,
+      16,
+    );
+  } finally {
+    await cluster.remove();
+  }
 }

@@ -37,7 +37,7 @@ await vite.build({
 const PROGRAMS = {
   pawl: {
     entry: 'cli/main',
-    inline: ['zod', 'jsonc-parser', 'commander', '@commander-js/extra-typings', 'string-width', 'wrap-ansi'],
+    inline: ['zod', 'jsonc-parser', 'commander', '@commander-js/extra-typings'],
   },
   worker: { entry: 'worker/main', inline: [] },
   keeper: { entry: 'sandbox/keeper-main', inline: [] },

@@ -9,7 +9,6 @@ export const PROMPTS_FOLDER = '.pawl';
 export const PLAN_FILES = ['feature_list.json', 'prd.json'] as const;
 export const GUIDE_FILES = ['AGENTS.md', 'CLAUDE.md'] as const;
 
-const CHECK_ENDINGS = ['.spec.ts', '.sh'];
 const LONGEST_STEM = 100;
 
 export function projectCheck(folder: string): string {
@@ -39,8 +38,8 @@ export function refNameOf(id: string): string {
 /** Where a feature's check may be, in order of preference. A person may also spell out an id that has spaces. */
 export function checkFilesOf(folder: string, id: string): string[] {
   const stem = stemOf(id);
-  const stems = stem === id || /^_|[/%]/.test(id) ? [stem] : [stem, id];
-  return stems.flatMap((name) => CHECK_ENDINGS.map((ending) => `${folder}/${name}${ending}`));
+  const named = (name: string): string[] => [`${folder}/${name}.spec.ts`, `${folder}/${name}.sh`];
+  return stem === id || /^_|[/%]/.test(id) ? named(stem) : [...named(stem), ...named(id)];
 }
 
 export function isLockfile(path: string): boolean {

@@ -76,17 +76,23 @@ export function statusOf(
   };
   const features = (project.plan?.features ?? []).map((feature): FeatureStatus => {
     const { id, title } = feature;
-    const common = { id, title, state: stateOf(feature), check: project.checks.get(id) };
-    if (common.state === 'passing') {
+    const [standing, check] = [stateOf(feature), project.checks.get(id)];
+    if (standing === 'passing') {
       const { commit, proof } = project.proofs.landings.get(id) ?? {};
-      return { ...common, commit, proof, judged: state.judged.get(id), flaky: isFlaky(common.check!) || undefined };
+      return {
+        id,
+        title,
+        state: standing,
+        check,
+        commit,
+        proof,
+        judged: state.judged.get(id),
+        flaky: isFlaky(check!) || undefined,
+      };
     }
-    const waitsFor = unmetDependencies(project, feature, trustClaims);
-    return {
-      ...common,
-      attempts: state.tasks.get(id)?.attempts || undefined,
-      waitsFor: waitsFor.length > 0 ? waitsFor : undefined,
-    };
+    const unmet = unmetDependencies(project, feature, trustClaims);
+    const attempts = state.tasks.get(id)?.attempts || undefined;
+    return { id, title, state: standing, check, attempts, waitsFor: unmet.length > 0 ? unmet : undefined };
   });
 
   const { ended, waits, workers } = state.run;

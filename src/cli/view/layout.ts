@@ -1,7 +1,13 @@
 /** Fitting text to columns. It may hold Pawl's own colours, so anyone else's text has to be made plain first. */
+import { createRequire } from 'node:module';
 import { stripVTControlCharacters } from 'node:util';
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
+import type StringWidth from 'string-width';
+import type WrapAnsi from 'wrap-ansi';
+
+// These two spend 30 ms on Unicode tables when they load, and most output needs neither.
+const load = createRequire(import.meta.url);
+const stringWidth: typeof StringWidth = (...args) => load('string-width').default(...args);
+const wrapAnsi: typeof WrapAnsi = (...args) => load('wrap-ansi').default(...args);
 
 /** With less room than this beside a label, the text goes under it. */
 const NARROWEST_COLUMN = 30;
@@ -10,6 +16,7 @@ const NARROWEST_COLUMN = 30;
 const NARROW = /^[ -~·•…→✓✗\u2500-\u257f\u2800-\u28ff]*$/;
 
 export function columnsOf(line: string): number {
+  if (NARROW.test(line)) return line.length;
   const bare = stripVTControlCharacters(line);
   return NARROW.test(bare) ? bare.length : stringWidth(bare);
 }
