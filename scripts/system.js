@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { findChromium } from '../dist/sandbox/chromium.js';
 import { which } from '../dist/system/files.js';
 
-const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat', rg: 'ripgrep' };
+const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' };
 const MANAGERS = {
   'apt-get': 'apt-get update && apt-get install -y',
   dnf: 'dnf install -y',

@@ -43,6 +43,8 @@ async function startRuntime(): Promise<typeof import('@anthropic-ai/sandbox-runt
       // Chromium needs sockets of its own. The host's are hidden with the folders that hold them.
       network: { allowedDomains: [], deniedDomains: [], allowAllUnixSockets: true, allowLocalBinding: true },
       filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+      // For each sandbox, the runtime searches its working folder for files to protect. This one has none.
+      ripgrep: { command: 'true' },
     },
     // Deciding here, not through the runtime's own list, shows which hosts were used as well as which were denied.
     async ({ host, port }) => {

@@ -13,10 +13,10 @@ const TRIAL = ['--unshare-user', '--unshare-pid', '--unshare-net', '--ro-bind', 
 export function requireSandbox(env: NodeJS.ProcessEnv): void {
   if (process.platform === 'win32') throw new UserError('Pawl does not run on Windows itself.', 'Run it inside WSL2.');
   if (process.platform !== 'linux') return;
-  const missing = ['bwrap', 'socat', 'rg'].filter((name) => !which(name, env));
+  const missing = ['bwrap', 'socat'].filter((name) => !which(name, env));
   if (missing.length > 0) {
     throw new UserError(
-      `The sandbox needs bubblewrap, socat and ripgrep, and there is no ${missing.join(' or ')} on PATH.`,
+      `The sandbox needs bubblewrap and socat, and there is no ${missing.join(' or ')} on PATH.`,
       `${SET_UP}\n${WITHOUT}`,
     );
   }

@@ -32,7 +32,7 @@ test.each([
 });
 
 test.each([
-  ['browser', ['git', 'bwrap', 'socat', 'rg', 'true'], /needs Chromium[^]*Type: node .*system\.js/],
+  ['browser', ['git', 'bwrap', 'socat', 'true'], /needs Chromium[^]*Type: node .*system\.js/],
   ['sandbox', ['git'], /needs bubblewrap[^]*--no-sandbox/],
 ])('no %s ends in status 2, with the fix', async (_, programs, message) => {
   const p = project();

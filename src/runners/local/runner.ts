@@ -19,6 +19,7 @@ import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { lockWithin, tryLock } from '../../system/lock.ts';
 import type { Runner, Watcher } from '../runner.ts';
+import { Lull } from './lull.ts';
 import { PortSharing } from './port-sharing.ts';
 import { Slot, UNSAVED_FILE, type Site, type SlotKind } from './slot.ts';
 import { cacheFolder, workspacesOf } from './workspaces.ts';
@@ -48,6 +49,7 @@ export class LocalRunner implements Runner {
   readonly #idle: Record<SlotKind, Slot[]> = { session: [], gate: [], proof: [], blank: [] };
   readonly #watchers = new Set<Watcher>();
   readonly #ports = new PortSharing();
+  readonly #lull = new Lull();
 
   private constructor(site: Site) {
     this.#site = site;
@@ -180,6 +182,7 @@ export class LocalRunner implements Runner {
   ): Promise<ResultOf<J> | Died | Unable> {
     if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
     const slot = this.#lease(kind);
+    const underWay = this.#lull.after(() => slot.warm(job.checksFolder));
     const { worker, setting } = await slot.prepare(job);
     setting.model = await relay?.open(join(slot.temporary, 'model'));
 
@@ -188,10 +191,11 @@ export class LocalRunner implements Runner {
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'result') result = message.result as ResultOf<J>;
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
-      if (message.type !== 'app-started') return;
-      if (this.#site.sandbox.sharesLoopback && kind !== 'blank') this.#ports.learn(message.fixedPort);
-      slot.warm(job.checksFolder);
+      if (message.type === 'app-started' && this.#site.sandbox.sharesLoopback && kind !== 'blank')
+        this.#ports.learn(message.fixedPort);
+      if (message.type === 'event') underWay();
     });
+    underWay();
     relay?.close();
     await slot.finish(job, worker);
     this.#idle[kind].push(slot);
