@@ -13,6 +13,8 @@ export const JOURNAL_FORMAT = 1;
 
 export type PawlEvent = EventBody & { /** Milliseconds since 1970. */ at: number };
 
+export type EventOf<Type extends PawlEvent['type']> = Extract<PawlEvent, { type: Type }>;
+
 export type EventBody = RunEvent | StepEvent | TaskEvent | CheckEvent | Steering;
 
 export type RunEvent =

@@ -5,7 +5,8 @@ import { lockWithin, tryLock, type Lock } from '../system/lock.ts';
 import type { EventBody, PawlEvent } from './events.ts';
 import { drain } from './inbox.ts';
 import { evidenceFolder, journalFile, readEvents, transcriptFile } from './read.ts';
-import { apply, newState, type State } from './state.ts';
+import { apply } from './fold.ts';
+import { newState, type State } from './state.ts';
 
 /** The journal, open for writing. Holding it is what makes a process the project's one coordinator. */
 export class Journal {

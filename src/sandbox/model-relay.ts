@@ -18,7 +18,9 @@ import type { ModelRoute } from '../worker/protocol.ts';
 /** Up to this long, the agent's own retries are better than a new session, which would have lost its context. */
 const PATIENCE_MS = 60_000;
 const HOP_BY_HOP = /^(host|connection|keep-alive|transfer-encoding|expect|upgrade|content-length|accept-encoding)$/;
-const MODEL_CALL = /(\/messages|\/responses|\/completions|generateContent)(\?|$)/i;
+const MODEL_CALL = /(\/messages|\/responses|\/completions|generateContent)$/i;
+/** The key may open far more than a model, such as the account's stored files. */
+const HARMLESS_CALL = /^(POST \S*count_?tokens|GET \S*\/models(\/[\w.:-]+)?)$/i;
 
 /**
  * One session's way to its model. The agent holds a stand-in, and the real key is added here, outside the sandbox.
@@ -63,7 +65,9 @@ export class ModelRelay {
       return void response.writeHead(403).end();
     for (const name of keyed) headers[name] = String(headers[name]).replace(this.#token, () => secret);
 
-    const isModelCall = request.method === 'POST' && MODEL_CALL.test(request.url);
+    const [path = ''] = request.url.split('?');
+    const isModelCall = request.method === 'POST' && MODEL_CALL.test(path);
+    if (!isModelCall && !HARMLESS_CALL.test(`${request.method} ${path}`)) return void response.writeHead(404).end();
     const hangUp = new AbortController();
     response.on('close', () => hangUp.abort());
     try {

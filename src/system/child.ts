@@ -9,7 +9,7 @@ const DRAIN_MS = 50;
 export interface ChildOptions {
   cwd: string;
   env: Record<string, string>;
-  input?: string;
+  input?: string | Promise<string>;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
   /** Opens descriptor 3 as a channel that the program's own children do not share. */
@@ -23,7 +23,7 @@ export interface Child {
   /** The start and the end of what it printed. */
   output(): string;
   /** Kills its whole process group. */
-  kill(): void;
+  kill: () => void;
 }
 
 /** Starts a program that cannot be trusted to exit, to be quiet, or to clean up after itself. */
@@ -35,7 +35,7 @@ export function start(command: string, args: string[], options: ChildOptions): C
     detached: true,
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', channel ? 'pipe' : 'ignore'],
   });
-  child.stdin?.on('error', () => {}).end(input);
+  void Promise.resolve(input).then((text) => child.stdin?.on('error', () => {}).end(text));
 
   let output = '';
   const collect = (text: string): void => {

@@ -1,12 +1,8 @@
-import { mkdtempSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { shipped } from '../package.ts';
-import { start } from '../system/child.ts';
 import { onLines } from '../system/json-lines.ts';
-import { endProcesses } from '../system/processes.ts';
-import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
+import { browserArguments } from './browser.ts';
 import { CannotRun, type CheckRun } from './check-run.ts';
+import { PlaywrightRunner } from './playwright-runner.ts';
 import type { FromReporter, SuiteOptions } from './playwright/messages.ts';
 import { seal } from './seal.ts';
 
@@ -25,13 +21,13 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
   if (!setting.browser) throw new CannotRun('There is no Chromium to run browser checks with.');
   if (app.state.kind !== 'serving') return failAll(NO_SERVER);
 
-  const folder = mkdtempSync(join(setting.scratch, 'playwright-'));
-  const compiled = join(folder, 'compiled');
+  const runner = PlaywrightRunner.take(assignment);
+  const { child } = runner;
   const options: SuiteOptions = {
     workspace: setting.workspace,
     checksFolder: job.checksFolder,
     files,
-    output: join(folder, 'output'),
+    output: runner.output,
     url: app.env.APP_URL,
     browser: setting.browser,
     browserArguments: await browserArguments(assignment.env),
@@ -40,29 +36,17 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
     stopAtFailure: run.stopAtFailure,
     ...run.keep,
   };
-  const child = start(
-    process.execPath,
-    ['--no-global-search-paths', PLAYWRIGHT_CLI, 'test', '--config', shipped('dist/worker/playwright/config.js')],
-    {
-      cwd: setting.workspace,
-      env: {
-        ...app.env,
-        PAWL_SUITE: JSON.stringify(options),
-        PAWL_BROWSER: folder,
-        PLAYWRIGHT_TRANSFORM_CACHE_DIR: compiled,
-        FORCE_COLOR: '0',
-      },
-      channel: true,
-      signal,
-    },
-  );
+  runner.begin({ ...app.env, PAWL_SUITE: JSON.stringify(options) });
 
   let tampered = (): string | undefined => undefined;
   let outcomes = 0;
   let noBrowser: string | undefined;
   const ended = new Promise<void>((resolve) => {
     onLines<FromReporter>(child.process.stdio[3] as Readable, (message) => {
-      if (message.type === 'loaded') tampered = seal(compiled);
+      if (message.type === 'loaded') {
+        tampered = seal(runner.compiled);
+        if (run.another) PlaywrightRunner.prepare(assignment);
+      }
       if (message.type === 'no-browser') noBrowser = message.detail;
       if (message.type === 'outcome' && !signal.aborted) {
         const { outcome } = message;
@@ -75,8 +59,11 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
       if (message.type === 'done' || noBrowser) resolve();
     });
   });
+  if (signal.aborted) child.kill();
+  signal.addEventListener('abort', child.kill);
   await Promise.race([ended, child.exited]);
-  await endProcesses(`PAWL_BROWSER=${folder}`, child.process.pid);
+  signal.removeEventListener('abort', child.kill);
+  await runner.end();
 
   if (noBrowser) throw new CannotRun(`Chromium could not start.\n${noBrowser}`);
   if (outcomes === 0 && !signal.aborted) failAll(`Playwright ended without a result.\n${child.output()}`);

@@ -11,6 +11,8 @@ export interface CheckRun {
   stopAtFailure: boolean;
   /** What a browser check leaves. Any failure leaves a screenshot. */
   keep: { screenshot: boolean; trace: boolean };
+  /** Another run is likely to follow, and may as well get ready. */
+  another: boolean;
   signal: AbortSignal;
   onOutcome: (outcome: Outcome) => void;
 }

@@ -3,6 +3,7 @@ import type { ChecksJob, ChecksResult } from '../jobs/job.ts';
 import { isBrowserCheck } from '../project/layout.ts';
 import { App } from './app.ts';
 import { AppFailed, CannotRun } from './check-run.ts';
+import { PlaywrightRunner } from './playwright-runner.ts';
 import type { Assignment } from './protocol.ts';
 import { Replay } from './replay.ts';
 import { seal } from './seal.ts';
@@ -24,6 +25,7 @@ export async function runChecksJob(assignment: Assignment<ChecksJob>): Promise<C
 
 async function check(assignment: Assignment<ChecksJob>, app: App): Promise<ChecksResult> {
   const { job, setting } = assignment;
+  const opensPages = job.checks.some(({ file }) => isBrowserCheck(file));
   // The sandbox makes the checks read-only. This is what guards them under --no-sandbox.
   const tampered = seal(join(setting.workspace, job.checksFolder));
   const refuseTampering = (): void => {
@@ -34,11 +36,11 @@ async function check(assignment: Assignment<ChecksJob>, app: App): Promise<Check
     const state = await app.start();
     if (state.kind === 'failed') throw new AppFailed(state.detail);
     refuseTampering();
-    const needsPage =
-      job.expect === 'fail-blank' || (job.expect === 'fail' && job.checks.some(({ file }) => isBrowserCheck(file)));
+    const needsPage = job.expect === 'fail-blank' || (job.expect === 'fail' && opensPages);
     if (state.kind === 'no-server' && needsPage) await app.serveBlank();
   };
 
+  if (opensPages && setting.browser) PlaywrightRunner.prepare(assignment);
   await restart();
   const results = await new Replay(assignment, app, { failFast: job.failFast, width: job.width, restart }).run(
     job.checks,

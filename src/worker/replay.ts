@@ -6,7 +6,7 @@ import { isBrowserCheck, projectCheck } from '../project/layout.ts';
 import { tail } from '../text.ts';
 import type { App } from './app.ts';
 import { runBrowserChecks } from './browser-checks.ts';
-import { AppFailed, type Outcome } from './check-run.ts';
+import { AppFailed, type CheckRun, type Outcome } from './check-run.ts';
 import type { Assignment } from './protocol.ts';
 import { runShellChecks } from './shell-checks.ts';
 import { whenMostlyWaiting } from './waiting.ts';
@@ -93,11 +93,15 @@ export class Replay {
       while (pending.size > 0 && !this.#stopped) {
         const alone = this.#app.fresh && pending.size === 1;
         const failures: [Check, Outcome][] = [];
-        await this.#execute([...pending.keys()], { screenshot, trace: false }, (outcome) => {
-          if (outcome.status === 'passed') this.#record(outcome);
-          else failures.push([pending.get(outcome.file)!, outcome]);
-          pending.delete(outcome.file);
-        });
+        await this.#execute(
+          [...pending.keys()],
+          { keep: { screenshot, trace: false }, another: screenshot },
+          (outcome) => {
+            if (outcome.status === 'passed') this.#record(outcome);
+            else failures.push([pending.get(outcome.file)!, outcome]);
+            pending.delete(outcome.file);
+          },
+        );
         const appDied = failures.length > 0 && (await this.#app.hasDied());
         for (const [check, outcome] of failures) {
           if (!this.#stopped) await this.#settle(check, outcome, alone, appDied);
@@ -117,11 +121,8 @@ export class Replay {
     while (retries > 0) {
       await this.#freshApp();
       let outcome: Outcome | undefined;
-      await this.#execute(
-        [check.file],
-        { screenshot: Boolean(check.first), trace: !traced },
-        (latest) => (outcome = latest),
-      );
+      const keep = { screenshot: Boolean(check.first), trace: !traced };
+      await this.#execute([check.file], { keep, another: retries > 1 }, (latest) => (outcome = latest));
       if (!outcome) return;
       if (outcome.status !== 'passed') {
         failure = traced ??= outcome;
@@ -150,7 +151,7 @@ export class Replay {
 
   async #execute(
     files: string[],
-    keep: { screenshot: boolean; trace: boolean },
+    manner: Pick<CheckRun, 'keep' | 'another'>,
     onOutcome: (outcome: Outcome) => void,
   ): Promise<void> {
     this.#app.fresh = false;
@@ -160,7 +161,7 @@ export class Replay {
       files,
       width: this.#options.width ?? Math.max(2, Math.min(availableParallelism(), 8)),
       stopAtFailure: this.#options.failFast,
-      keep,
+      ...manner,
       signal: this.#signal,
       onOutcome,
     });

@@ -1,7 +1,7 @@
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { costing, failure, KEY, scriptModel, shell, use } from '../support/model.ts';
 import { checksOf, project, until } from '../support/project.ts';
-import { installPrograms, withPrograms } from './install.ts';
+import { CODEX_RUNS, installPrograms, withPrograms } from './install.ts';
 
 beforeAll(installPrograms, 600_000);
 
@@ -24,6 +24,7 @@ describe.each([
   { agent: 'opencode', model: 'anthropic/claude-haiku-4-5', nearlyFull: 170_000 },
 ])('$agent', ({ agent, model: name, nearlyFull }) => {
   const flags = ['--agent', agent, '--model', name];
+  beforeEach(({ skip }) => skip(agent === 'codex' && !CODEX_RUNS, 'Codex needs Node 22, or micromamba to get it'));
 
   test("hands over near the end of its context, and then builds with the browser and Pawl's tools", async () => {
     const app = oneFeature({ files: { ...checksOf('a'), ...OWN_SETTINGS } });
@@ -99,7 +100,7 @@ test('opencode is held to a budget in the middle of its turn', async () => {
   expect(app.setbacks()).toEqual([]);
 });
 
-test('roles have their own agents and models, and any ACP command can be one', async () => {
+test.runIf(CODEX_RUNS)('roles have their own agents and models, and any ACP command can be one', async () => {
   const codexSettings = `
     check_for_update_on_startup = false
     analytics.enabled = false

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { which } from '../../src/system/files.ts';
 import { ROOT } from '../support/project.ts';
 
 const FOLDER = join(ROOT, 'test/agents/programs');
@@ -8,6 +9,11 @@ const STAMP = join(FOLDER, 'node_modules/.installed');
 /** codex-acp needs Node 22. */
 const NODE_BIN =
   Number.parseInt(process.versions.node) >= 22 ? dirname(process.execPath) : join(ROOT, '.cache/node24/bin');
+
+/** CI always has a way to such a Node. A contributor's machine may not. */
+export const CODEX_RUNS = Boolean(
+  process.env.CI || existsSync(join(NODE_BIN, 'node')) || which('micromamba', process.env),
+);
 
 /** Installs the pinned agent programs if they are missing. */
 export function installPrograms() {
@@ -18,7 +24,7 @@ export function installPrograms() {
     execFileSync(process.execPath, ['postinstall.mjs'], { cwd: join(FOLDER, 'node_modules/opencode-ai') });
     writeFileSync(STAMP, lockfile);
   }
-  if (!existsSync(join(NODE_BIN, 'node'))) {
+  if (CODEX_RUNS && !existsSync(join(NODE_BIN, 'node'))) {
     execFileSync('micromamba', ['create', '-y', '-p', dirname(NODE_BIN), '-c', 'conda-forge', 'nodejs=24']);
   }
 }

@@ -16,8 +16,8 @@ async function relayTo(...replies) {
   const { socket, token } = await relay.open(join(app.root, 'model'));
   onTestFinished(() => relay.close());
 
-  const call = async (key = token) => {
-    const { statusCode, body } = await request('http://relay/v1/messages', {
+  const call = async (key = token, path = '/v1/messages') => {
+    const { statusCode, body } = await request(`http://relay${path}`, {
       method: 'POST',
       headers: { 'x-api-key': key },
       body: '{"messages": []}',
@@ -36,6 +36,13 @@ test('only the stand-in gets through, and only while its session lasts', async (
   session.abort();
   expect(await call()).toMatchObject({ status: 403 });
   expect(model.calls.map(({ headers }) => headers['x-api-key'])).toEqual([KEY]);
+});
+
+test('the key opens the model, and nothing else in the account', async () => {
+  const { model, call } = await relayTo();
+
+  expect(await call(undefined, '/v1/files?then=/messages')).toMatchObject({ status: 404 });
+  expect(model.calls).toEqual([]);
 });
 
 test('a short limit is left to the agent, and forgotten once a call succeeds', async () => {

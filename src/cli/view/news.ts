@@ -1,5 +1,5 @@
 /** The lines that stay on the screen: one piece of news for each event that someone would want to read later. */
-import type { PawlEvent, SetbackReason } from '../../journal/events.ts';
+import type { EventOf, PawlEvent, SetbackReason } from '../../journal/events.ts';
 import { count, listed, oneLine } from '../../text.ts';
 import { advice, command, commandOn } from './advice.ts';
 import { hang, wrap } from './layout.ts';
@@ -7,8 +7,6 @@ import type { Page } from './page.ts';
 import { isCodersWork, type Scene } from './scene.ts';
 import { accent, bad, bold, dim, good, named, shortCommit, titled, warning, type Paint } from './style.ts';
 import { clock, waitText } from './time.ts';
-
-type EventOf<T extends PawlEvent['type']> = Extract<PawlEvent, { type: T }>;
 
 export interface News {
   tone: keyof typeof TONES;

@@ -1,6 +1,7 @@
 /** What the view knows of the run so far. It grows with the work in progress, and not with the run's length. */
 import type { PawlEvent, SetbackReason } from '../../journal/events.ts';
-import { apply, newState, type State } from '../../journal/state.ts';
+import { apply } from '../../journal/fold.ts';
+import { newState, type State } from '../../journal/state.ts';
 import { applyToPace, newPace, type Pace } from '../../status/eta.ts';
 
 const KEPT_DRAFTS = 5;

@@ -1,0 +1,149 @@
+/** A task's way from its first session to the branch, event by event. */
+import { checkToSteady, choreOf, REPAIR, REVIEW, TIDY } from './chores.ts';
+import type { EventOf, PawlEvent } from './events.ts';
+import { newRun, taskOf, type State, type Step } from './state.ts';
+import { newTask, turnBack, type Task } from './task.ts';
+
+const KEPT_SUSPECTS = 20;
+
+export function applyToTask(state: State, event: PawlEvent): void {
+  const step = 'step' in event ? state.steps.get(event.step) : undefined;
+  if (step && 'task' in event) conclude(state, step, event.type === 'paused');
+  if ('work' in event && event.work) taskOf(state, event.task).work = event.work;
+
+  switch (event.type) {
+    case 'requested':
+      return request(state, event.task, event.text);
+    case 'submitted':
+      return void Object.assign(taskOf(state, event.task), { next: 'submit', ruled: [] } satisfies Partial<Task>);
+    case 'check-written':
+      return void Object.assign(taskOf(state, event.task), {
+        next: 'submit',
+        draft: event.draft,
+        miss: undefined,
+      } satisfies Partial<Task>);
+    case 'proved': {
+      const { draft, repairs, work } = taskOf(state, event.task);
+      if (draft && event.proof) Object.assign(draft, { proof: event.proof, provenFor: work?.commit });
+      else if (repairs) repairs.proven = true;
+      return;
+    }
+    case 'disputed':
+      return void Object.assign(taskOf(state, event.task), {
+        next: 'dispute',
+        dispute: { checks: event.checks, detail: event.detail },
+      } satisfies Partial<Task>);
+    case 'checks-repaired': {
+      const task = taskOf(state, event.task);
+      const ruled = [...task.ruled, ...(task.dispute?.checks ?? [])];
+      Object.assign(task, {
+        next: 'submit',
+        repairs: { ...event.repairs },
+        ruled,
+        miss: undefined,
+      } satisfies Partial<Task>);
+      if (task.draft && event.repairs.checks.includes(task.draft.check))
+        task.draft = { ...task.draft, proof: undefined };
+      return;
+    }
+    case 'turned-back':
+      suspect(state, event.setback.reason === 'regression' ? event.setback.checks : []);
+      return turnBack(taskOf(state, event.task), event.setback);
+    case 'asked': {
+      const task = taskOf(state, event.task);
+      task.blocked = { question: true, text: event.text };
+      if (step?.kind === 'gate') task.next = 'build';
+      return;
+    }
+    case 'excused':
+      taskOf(state, event.task).excuses++;
+      if (event.steady) state.proven = undefined;
+      return;
+    case 'split':
+      state.splits = [
+        ...event.groups,
+        ...state.splits.filter((group) => !group.some((id) => step?.tasks.includes(id))),
+      ];
+      return;
+    case 'landed':
+      return land(state, event);
+    case 'blocked': {
+      taskOf(state, event.task).blocked = { question: false, text: event.text };
+      const { streak } = state.run;
+      state.run.streak = {
+        signature: event.signature,
+        tasks: [...(streak.signature === event.signature ? streak.tasks : []), event.task],
+      };
+      return;
+    }
+    case 'dropped':
+      if (choreOf(event.task) === 'steady') state.beyondRepair.add(checkToSteady(event.task));
+      return void state.tasks.delete(event.task);
+    case 'reopened': {
+      // A claim that was refuted keeps the check that refuted it.
+      const { draft, answers = [], skipped } = state.tasks.get(event.task) ?? {};
+      return void state.tasks.set(event.task, {
+        ...newTask(),
+        draft,
+        answers,
+        skipped,
+        setback: event.setback,
+        reopened: true,
+      });
+    }
+    case 'audited':
+      state.proven = event.commit;
+      delete state.run.waits.checks;
+      if (event.broken) state.tasks.set(REPAIR, { ...newTask(), setback: event.broken });
+      else state.tasks.delete(REPAIR);
+      return;
+    default:
+  }
+}
+
+/** A step has come to an outcome for a task. Unless it was only cut short, whatever it waited for is back. */
+function conclude(state: State, step: Step, paused: boolean): void {
+  step.concluded = true;
+  if (!paused) {
+    const kind = step.session ? 'model' : 'checks';
+    if ((state.run.waits[kind]?.until ?? 0) <= step.startedAt) delete state.run.waits[kind];
+    state.splits = state.splits.filter((group) => !group.every((id) => step.tasks.includes(id)));
+  } else if (step.kind === 'coder' && step.agentStarted) {
+    state.run.coderSessions--;
+  }
+}
+
+export function request(state: State, id: string, text: string): void {
+  const task = { ...newTask(), request: text };
+  state.tasks.set(
+    id,
+    choreOf(id) === 'steady'
+      ? { ...task, next: 'dispute', dispute: { checks: [checkToSteady(id)], detail: text } }
+      : task,
+  );
+  if (id === TIDY) state.landingsSince.tidy = 0;
+  if (id === REVIEW) {
+    state.reviews++;
+    state.landingsSince.review = 0;
+  }
+}
+
+function land(state: State, event: EventOf<'landed'>): void {
+  for (const check of state.tasks.get(event.task)?.repairs?.checks ?? []) state.quirks.delete(check);
+  state.tasks.delete(event.task);
+  state.proven = event.tip;
+  state.run.streak = newRun().streak;
+  state.splits = state.splits
+    .map((group) => group.filter((id) => id !== event.task))
+    .filter((group) => group.length > 0);
+  if (choreOf(event.task)) return;
+  state.run.landed.push(event.task);
+  state.landingsSince.review++;
+  state.landingsSince.tidy++;
+  if (event.judged.length > 0) state.judged.set(event.task, event.judged);
+  else state.judged.delete(event.task);
+}
+
+function suspect(state: State, checks: string[] = []): void {
+  state.suspects = [...new Set([...checks, ...state.suspects])].slice(0, KEPT_SUSPECTS);
+}
