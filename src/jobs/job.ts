@@ -60,7 +60,7 @@ export interface ChecksJob extends AnyJob {
 
 export interface Check {
   file: string;
-  /** Further runs, alone on a fresh app, before a failure counts. */
+  /** Runs alone on a fresh app that must fail too, before a failure counts. */
   retries: number;
   /** Runs before the others, and leaves a screenshot. */
   first?: boolean;

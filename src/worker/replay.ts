@@ -114,6 +114,8 @@ export class Replay {
   async #settle(check: Check, failure: Outcome, failedAlone: boolean, appDied: boolean): Promise<void> {
     // Once one failure is certain the verdict is too, and the others only need sorting.
     let retries = failure.status === 'invalid' ? 0 : Math.min(check.retries, this.#failed ? 1 : Infinity);
+    // A failure that was alone already counts as one of them, unless that would leave no second chance at all.
+    if (failedAlone && retries > 1) retries--;
     let passes = 0;
     let everPassed = false;
     // Tracing slows a run down, and one trace is enough.

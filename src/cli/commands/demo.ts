@@ -23,7 +23,7 @@ export async function demoCommand(flags: RunFlags): Promise<void> {
   say(INTRODUCTION);
 
   const agentCommand = [process.execPath, shipped('demo/agent.js')].map(shellWord).join(' ');
-  const { outcome } = await runInTerminal(undefined, { ...flags, projectDir, brief, agentCommand, jobs: 2 });
+  const { outcome } = await runInTerminal(undefined, { ...flags, projectDir, brief, agentCommand });
   if (outcome === 'done') say(`\nTo use the app, type: cd ${shellWord(projectDir)} && bash init.sh`);
 }
 

@@ -1,15 +1,27 @@
-import { book, expect, fill, signUp, submit, test, unique } from './fixtures';
+import { book, button, expect, fill, signUp, submit, test, unique } from './fixtures';
 
-test('a reader adds a book that nobody else sees', async ({ page }) => {
+test('a reader adds and removes books that nobody else sees', async ({ page }) => {
   const [older, added, other] = [unique('Middlemarch'), unique('<b>Emma</b>'), unique('Frankenstein')];
   const titles = page.getByRole('listitem').getByRole('heading');
   await signUp(page, [{ title: older, author: 'George Eliot' }]);
   await fill(page, { Title: added, Author: 'Jane Austen' });
   await submit(page, 'Add book');
 
+  let question = '';
+  page.once('dialog', (dialog) => {
+    question = dialog.message();
+    void dialog.dismiss();
+  });
+  await (await button(book(page, older), 'Remove')).click();
+  expect(question, 'the dialog names the book').toContain(older);
   await page.reload();
-  await expect(book(page, added)).toContainText('Jane Austen');
-  await expect(titles, 'titles appear as typed, newest first').toContainText([added, older]);
+  await expect(book(page, older), 'Cancel keeps the book').toBeVisible();
+  await expect(book(page, added), 'a title appears as typed, with its author').toContainText('Jane Austen');
+
+  page.once('dialog', (dialog) => void dialog.accept());
+  await submit(book(page, older), 'Remove');
+  await expect(book(page, older), 'OK removes the book').toBeHidden();
+  await expect(book(page, added), 'the other book stays').toBeVisible();
 
   await signUp(page, [{ title: other, author: 'Mary Shelley' }]);
   await expect(titles, 'another reader sees only their own books').toHaveText([other]);
