@@ -4,7 +4,7 @@ import type { Settings } from '../settings/schema.ts';
 
 /** Checks that mostly wait are spread over this many instances of the app, each taking `WIDTH` at a time. */
 const INSTANCES = 4;
-const WIDTH = 3;
+const WIDTH = 5;
 
 export function jobBasics(settings: Settings, id: string, commit: string): Omit<Job, 'kind'> {
   const { checks: checksFolder, url, startTimeout, checkTimeout } = settings;

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
 
-const SAMPLE_MS = 2000;
+const SAMPLE_MS = 1500;
 const IDLE_SHARE = 0.5;
 /** More apps and browsers take some seconds to start, which a short remainder would not win back. */
 const WORTH_SPREADING_MS = 25_000;

@@ -37,10 +37,17 @@ export function newReader(): { email: string; password: string } {
   return { email: `reader-${randomUUID().slice(0, 8)}@example.com`, password: randomUUID() };
 }
 
-/** Opens a new reader's list with these books on it. It posts directly, which is quicker; each form has its own check. */
-export async function signUp(page: Page, books: { title: string; author: string }[] = []): Promise<void> {
+type Books = { title: string; author: string }[];
+
+/** Makes a reader who has these books. It posts directly, which is quicker; each form has its own check. */
+export async function register(page: Page, books: Books): Promise<void> {
   await page.request.post('/sign-up', { form: newReader(), maxRedirects: 0 });
   for (const form of books) await page.request.post('/books', { form, maxRedirects: 0 });
+}
+
+/** Opens a new reader's list. */
+export async function signUp(page: Page, books: Books = []): Promise<void> {
+  await register(page, books);
   await page.goto('/');
 }
 

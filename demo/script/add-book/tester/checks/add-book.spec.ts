@@ -1,9 +1,12 @@
-import { book, button, expect, fill, signUp, submit, test, unique } from './fixtures';
+import { book, button, expect, fill, register, signUp, submit, test, unique } from './fixtures';
 
 test('a reader adds and removes books that nobody else sees', async ({ page }) => {
   const [older, added, other] = [unique('Middlemarch'), unique('<b>Emma</b>'), unique('Frankenstein')];
-  const titles = page.getByRole('listitem').getByRole('heading');
+  await register(page, [{ title: other, author: 'Mary Shelley' }]);
   await signUp(page, [{ title: older, author: 'George Eliot' }]);
+  const titles = page.getByRole('listitem').getByRole('heading');
+  await expect(titles, 'a reader sees only their own books').toHaveText([older]);
+
   await fill(page, { Title: added, Author: 'Jane Austen' });
   await submit(page, 'Add book');
 
@@ -22,7 +25,4 @@ test('a reader adds and removes books that nobody else sees', async ({ page }) =
   await submit(book(page, older), 'Remove');
   await expect(book(page, older), 'OK removes the book').toBeHidden();
   await expect(book(page, added), 'the other book stays').toBeVisible();
-
-  await signUp(page, [{ title: other, author: 'Mary Shelley' }]);
-  await expect(titles, 'another reader sees only their own books').toHaveText([other]);
 });
