@@ -18,8 +18,8 @@ export function whenMostlyWaiting(total: number, done: () => number, spread: () 
     const idle = before ? (now.idle - before.idle) / (now.all - before.all) : 0;
     before = now;
     const [finished, left] = [done() - doneBefore, total - done()];
-    const projected = ((Date.now() - began) / finished) * left;
-    if (idle > IDLE_SHARE && finished > 0 && left >= 8 && projected > WORTH_SPREADING_MS) spread();
+    const projected = ((Date.now() - began) / Math.max(finished, 2)) * left;
+    if (idle > IDLE_SHARE && left >= 8 && projected > WORTH_SPREADING_MS) spread();
   }, SAMPLE_MS);
   return () => clearInterval(timer);
 }

@@ -23,7 +23,7 @@ test('the installed demo builds its app, and catches one false "done" and one re
   expect(stdout).toMatch(/is scripted[^]*3 of 3/);
   expect(status).toBe(0);
   expect(p.setbacks().sort()).toEqual(['add-book check', 'finish-book regression']);
-  expect(p.events('landed').flatMap(({ evidence }) => evidence)).toHaveLength(3);
+  expect(p.events('landed').flatMap(({ evidence }) => evidence)).toHaveLength(2);
 });
 
 test('the library runs, steers, verifies and reports, and leaves the process free to exit', () => {

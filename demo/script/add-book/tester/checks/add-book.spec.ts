@@ -1,9 +1,15 @@
-import { book, button, expect, fill, register, signUp, submit, test, unique } from './fixtures';
+import { book, button, expect, fill, newReader, register, submit, test, unique } from './fixtures';
 
-test('a reader adds and removes books that nobody else sees', async ({ page }) => {
+test('a new reader adds and removes books that nobody else sees', async ({ page }) => {
   const [older, added, other] = [unique('Middlemarch'), unique('<b>Emma</b>'), unique('Frankenstein')];
   await register(page, [{ title: other, author: 'Mary Shelley' }]);
-  await signUp(page, [{ title: older, author: 'George Eliot' }]);
+  await page.context().clearCookies();
+  const { email, password } = newReader();
+  await page.goto('/');
+  await fill(page, { Email: email, Password: password });
+  await submit(page, 'Create account');
+  await fill(page, { Title: older, Author: 'George Eliot' });
+  await submit(page, 'Add book');
   const titles = page.getByRole('listitem').getByRole('heading');
   await expect(titles, 'a reader sees only their own books').toHaveText([older]);
 
