@@ -37,7 +37,8 @@ export function ralphTime(features, jobs) {
   });
   const files = {
     'prd.json': JSON.stringify({ name: 'Bench', userStories }),
-    '.ralph-tui/config.toml': 'autoCommit = true\niterationDelay = 0\nmaxIterations = 0\n',
+    // Without the version, it would first upgrade this file and fetch skills from the network.
+    '.ralph-tui/config.toml': 'configVersion = "2.1"\nautoCommit = true\niterationDelay = 0\nmaxIterations = 0\n',
     '.gitignore': '.ralph-tui/\n',
   };
   return withProject({ files }, async (project) => {
@@ -59,8 +60,9 @@ export function ralphTime(features, jobs) {
       '--direct-merge',
     ];
     const program = peer('ralph-tui');
-    const seconds = await timed(() => {
-      const { status, stdout, stderr } = spawnSync(program, args, {
+    // It runs with no network, since it needs none.
+    return timed(() => {
+      const { status, stdout, stderr } = spawnSync('unshare', ['-Urn', program, ...args], {
         cwd: project.dir,
         env,
         encoding: 'utf8',
@@ -68,6 +70,5 @@ export function ralphTime(features, jobs) {
       });
       return { status: status || features.filter(({ id }) => !project.has(`${id}.txt`)).length, text: stdout + stderr };
     });
-    return seconds;
   });
 }
