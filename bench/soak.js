@@ -1,6 +1,7 @@
 // 200 features, an agent that goes wrong in every way, and 100 kills. Usage: npm run soak [-- FEATURES KILLS SEED]
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { agent, until } from '../test/support/scratch.js';
 import { graph, random } from './graph.js';
@@ -31,11 +32,16 @@ const features = graph(seed, size, 0, 0).map(({ id, depends_on }) => ({ id, depe
 await withProject({ features }, async (project) => {
   const args = ['run', '-j', '4', '--session-timeout', '2s', '--attempts', '5', ...agent(FAULTY)];
   const next = random(seed);
+  const journalSize = () => statSync(`${project.dir}/.git/pawl/journal.jsonl`, { throwIfNoEntry: false })?.size ?? 0;
   const tips = [];
   let killed = 0;
   for (let finished = false; killed < kills && !finished; killed += Number(!finished)) {
     const { child, done } = project.start(...args);
-    finished = await Promise.race([done.then(() => true), sleep(300 + next() * 2200, false)]);
+    // Kills follow the journal's growth, not the clock, so that they fall among real work on a slow machine too.
+    const target = journalSize() + (next() < 0.1 ? 0 : next() * 12_000);
+    await until(() => child.exitCode !== null || journalSize() >= target);
+    await sleep(next() * 300);
+    finished = child.exitCode !== null;
     child.kill('SIGKILL');
     await done;
     tips.push(project.git('rev-parse', 'HEAD'));
