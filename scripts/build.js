@@ -33,7 +33,8 @@ await vite.build({
   },
 });
 
-// Node takes about a millisecond to load a module, so the three programs are bundled. The library stays as tsc wrote it.
+// A worker starts for every job, so the programs are bundled, and as CommonJS, which Node starts 20 ms sooner.
+// The library stays as tsc wrote it.
 const PROGRAMS = {
   pawl: {
     entry: 'cli/main',
@@ -51,10 +52,18 @@ for (const [name, { entry, inline }] of Object.entries(PROGRAMS)) {
       outDir: 'bin',
       emptyOutDir: false,
       license: inline.length > 0 && { fileName: 'licenses.md' },
-      rolldownOptions: { output: { entryFileNames: `${name}.js`, chunkFileNames: `${name}-[name].js` } },
+      rolldownOptions: {
+        output: {
+          format: 'cjs',
+          dynamicImportInCjs: false,
+          entryFileNames: `${name}.js`,
+          chunkFileNames: `${name}-[name].js`,
+        },
+      },
     },
   });
 }
+writeFileSync('bin/package.json', '{ "type": "commonjs" }\n');
 chmodSync('bin/pawl.js', 0o755);
 
 const { z } = await import('zod');

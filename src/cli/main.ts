@@ -148,9 +148,7 @@ pawl
 // A reader such as `head` may leave before Pawl is done, which is no reason to stop a build.
 process.stdout.on('error', () => {});
 
-try {
-  await pawl.parseAsync();
-} catch (error) {
+pawl.parseAsync().catch(async (error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
   else (await import('./failure.ts')).reportFailure(error);
-}
+});

@@ -6,6 +6,8 @@ import { BRIEF_FILE, checkFilesOf, NOTES_FILE, PLAN_FILES } from './layout.ts';
 import type { Project } from './project.ts';
 import { readProofs } from './proofs.ts';
 
+const RECENT_COMMITS = 6;
+
 export type Layout = Pick<Settings, 'plan' | 'checks'>;
 
 export function planFilesOf({ plan }: Layout): readonly string[] {
@@ -24,11 +26,12 @@ export async function loadProject(
   const [[brief, notes, ...plans], checkFiles, history] = await Promise.all([
     repository.read([BRIEF_FILE, NOTES_FILE, ...planFiles].map((path) => `${commit}:${path}`)),
     repository.files(commit, [`${layout.checks}/`]),
-    repository.trailers(commit, since?.commit),
+    repository.log(commit, since?.commit),
   ]);
   const found = plans.findIndex(Boolean);
   const planFile = planFiles[Math.max(found, 0)]!;
   const plan = found === -1 ? undefined : parsePlan(plans[found]!.toString(), planFile);
+  const lines = history.filter(({ merge }) => !merge).map(({ line }) => line);
   return {
     commit,
     unborn: false,
@@ -39,6 +42,7 @@ export async function loadProject(
     checks: checksOf(plan, layout.checks, checkFiles),
     brief: brief?.toString(),
     notes: notes?.toString() ?? '',
+    recentCommits: [...lines.reverse(), ...(since?.recentCommits ?? [])].slice(0, RECENT_COMMITS),
     proofs: readProofs(history, since?.proofs),
   };
 }
@@ -51,6 +55,7 @@ export function looseProject(layout: Layout, plan?: Plan): Project {
     checkFiles: new Map(),
     checks: new Map(),
     notes: '',
+    recentCommits: [],
     proofs: readProofs([]),
   };
   return { ...nothing, planFile: plan?.file ?? planFilesOf(layout)[0]!, plan, checksFolder: layout.checks };

@@ -18,6 +18,8 @@ export interface Project {
   checks: Map<string, string>;
   brief?: string;
   notes: string;
+  /** A line for each, the latest first. */
+  recentCommits: string[];
   proofs: Proofs;
 }
 

@@ -1,5 +1,5 @@
 /** What Pawl proved, as trailers on its commits. They travel with any clone, so no journal is needed to read them. */
-import type { Trailers } from '../repo/repository.ts';
+import type { LogEntry } from '../repo/repository.ts';
 
 /** How a tester's check was seen to fail: on the commit before the work, or only against a blank app. */
 export type Proof = { against: 'before'; commit: string } | { against: 'blank' };
@@ -34,7 +34,7 @@ export function trailersFor(
   ].join('\n');
 }
 
-export function readProofs(history: Trailers[], earlier?: Proofs): Proofs {
+export function readProofs(history: LogEntry[], earlier?: Proofs): Proofs {
   const landings = new Map(earlier?.landings);
   const sessionBlobs = new Set(earlier?.sessionBlobs);
   for (const { commit, trailers } of history) {

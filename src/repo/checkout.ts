@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { DEPENDENCY_FOLDERS } from '../project/layout.ts';
 import { remove } from '../system/files.ts';
 import { writeCommit } from './commit.ts';
-import { Git } from './git.ts';
+import { Git, NO_USER_CONFIG } from './git.ts';
 import type { Repository } from './repository.ts';
 
 /** What never belongs in a commit, even when the project's .gitignore forgets it. */
@@ -16,8 +16,6 @@ const DEBRIS = [
   'nohup.out',
   '*.pid',
 ];
-
-export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
 interface CheckoutOptions {
   repository: Repository;
@@ -66,14 +64,18 @@ export class Checkout {
       : [];
     await this.#git.text(['clean', '-ffdq', ...kept]);
 
-    // The job gets an ordinary repository to use as it likes. It borrows objects, and Pawl never reads it.
-    this.#writeGitFolder(clone, {
+    this.lend(clone, commit);
+  }
+
+  /** Makes an ordinary git folder for a job to use as it likes. It borrows objects, and Pawl never reads it. */
+  lend(folder: string, commit: string): void {
+    this.#writeGitFolder(folder, {
       'refs/heads/main': `${commit}\n`,
       'objects/info/alternates': `${this.#repository.objectsFolder}\n`,
     });
-    copyIndex(join(this.#gitFolder, 'index'), join(clone, 'index'));
+    copyIndex(join(this.#gitFolder, 'index'), join(folder, 'index'));
     const shallow = join(this.#repository.commonFolder, 'shallow');
-    if (existsSync(shallow)) copyFileSync(shallow, join(clone, 'shallow'));
+    if (existsSync(shallow)) copyFileSync(shallow, join(folder, 'shallow'));
   }
 
   /** Commits the files as they are now, as a child of `parent`. No .gitignore can hide the paths in `always`. */
@@ -150,7 +152,7 @@ export class Checkout {
 }
 
 /** git trusts an entry only if it is older than the index, so a copy must not look newer than the original. */
-export function copyIndex(from: string, to: string): void {
+function copyIndex(from: string, to: string): void {
   copyFileSync(from, to);
   const { atime, mtime } = statSync(from);
   utimesSync(to, atime, mtime);

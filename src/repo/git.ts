@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { codeOf, UserError } from '../errors.ts';
 import { killQuietly } from '../system/child.ts';
 
@@ -9,6 +9,8 @@ const SAFE = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', '
 
 /** Set when Pawl is itself called from git, as in a hook. They would point every call at the wrong place. */
 const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
+
+export const NO_USER_CONFIG = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -22,6 +24,17 @@ export interface GitResult {
   status: number;
   stdout: Buffer;
   stderr: string;
+}
+
+/** Merging without a working tree came in git 2.38. */
+export function requireGit(env: NodeJS.ProcessEnv): string {
+  const [version = '', major, minor] =
+    /(\d+)\.(\d+)\S*/.exec(spawnSync('git', ['--version'], { env, encoding: 'utf8' }).stdout ?? '') ?? [];
+  if (Number(major) * 100 + Number(minor) >= 238) return version;
+  throw new UserError(
+    `Pawl needs git 2.38 or newer, and found ${version || 'none'}.`,
+    'Type: sudo apt-get install git',
+  );
 }
 
 /** Calls git in one place, with no shell in between. */
@@ -43,16 +56,22 @@ export class Git {
     };
   }
 
+  /** In a group of its own, so that Ctrl-C does not stop it half way. */
+  start(args: string[], { stdin = true, holding = this.#holding } = {}): ChildProcess {
+    const child = spawn('git', [...SAFE, ...args], {
+      cwd: this.#cwd,
+      env: this.#env,
+      detached: true,
+      stdio: [stdin ? 'pipe' : 'ignore', 'pipe', 'pipe', holding ?? 'ignore'],
+    });
+    child.stdin?.on('error', () => {});
+    return child;
+  }
+
   /** For calls whose failure is an answer. */
-  try(args: string[], { input, holding = this.#holding, signal }: GitOptions = {}): Promise<GitResult> {
+  try(args: string[], { input, holding, signal }: GitOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
-      // In a group of its own, so that Ctrl-C does not stop it half way.
-      const child = spawn('git', [...SAFE, ...args], {
-        cwd: this.#cwd,
-        env: this.#env,
-        detached: true,
-        stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', holding ?? 'ignore'],
-      });
+      const child = this.start(args, { stdin: input !== undefined, holding });
       const kill = (): void => {
         if (child.pid) killQuietly(-child.pid);
       };
@@ -62,7 +81,7 @@ export class Git {
 
       const stdout: Buffer[] = [];
       let stderr = '';
-      child.stdin?.on('error', () => {}).end(input);
+      child.stdin?.end(input);
       child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
       child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
       child.on('error', (error) =>

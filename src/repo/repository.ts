@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync 
 import { join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
 import { Git } from './git.ts';
+import { Objects } from './objects.ts';
 
 const FALLBACK_IDENTITY = 'Pawl <pawl@localhost>';
 
@@ -17,14 +18,19 @@ export interface Change {
   after?: Blob;
 }
 
-export interface Trailers {
+export interface LogEntry {
   commit: string;
+  merge: boolean;
+  /** As `git log --oneline` shows it. */
+  line: string;
+  /** Pawl's own, without their prefix. */
   trailers: [key: string, value: string][];
 }
 
 /** The person's repository, and the questions that Pawl asks of it. Nothing here touches the branch or their files. */
 export class Repository {
   readonly git: Git;
+  readonly objects: Objects;
   readonly root: string;
   readonly gitFolder: string;
   /** What linked worktrees share: objects and refs. */
@@ -34,6 +40,7 @@ export class Repository {
 
   private constructor(env: NodeJS.ProcessEnv, [root, gitFolder, commonFolder, objectFormat]: string[]) {
     this.git = new Git(root!, env);
+    this.objects = new Objects(this.git);
     this.root = root!;
     this.gitFolder = gitFolder!;
     this.commonFolder = commonFolder!;
@@ -99,12 +106,13 @@ export class Repository {
   }
 
   async resolve(revision: string): Promise<string | undefined> {
-    const { status, stdout } = await this.git.try(['rev-parse', '--quiet', '--verify', `${revision}^{commit}`]);
-    return status === 0 ? stdout.toString().trim() : undefined;
+    const [commit] = await this.objects.get([`${revision}^{commit}`]);
+    return commit?.id;
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git.text(['rev-parse', `${commit}^{tree}`]);
+  async treeOf(commit: string): Promise<string> {
+    const [tree] = await this.objects.get([`${commit}^{tree}`]);
+    return tree!.id;
   }
 
   async isAncestor(commit: string, of: string): Promise<boolean> {
@@ -113,16 +121,7 @@ export class Repository {
 
   /** The contents of each `COMMIT:PATH` or blob id, or nothing where there is no such file. */
   async read(names: string[]): Promise<(Buffer | undefined)[]> {
-    const batch = await this.git.bytes(['cat-file', '--batch', '--follow-symlinks'], {
-      input: `${names.join('\n')}\n`,
-    });
-    let offset = 0;
-    return names.map(() => {
-      const end = batch.indexOf('\n', offset);
-      const [, kind, size] = /^(?:[\da-f]+ )?(\w+) (\d+)$/.exec(batch.toString('utf8', offset, end)) ?? [];
-      offset = size === undefined ? end + 1 : end + Number(size) + 2;
-      return kind === 'blob' ? batch.subarray(end + 1, offset - 1) : undefined;
-    });
+    return (await this.objects.get(names)).map((object) => (object?.type === 'blob' ? object.contents : undefined));
   }
 
   /** Every file at or under these paths. */
@@ -146,9 +145,9 @@ export class Repository {
     });
   }
 
-  /** Pawl's trailers in the history of `commit` that `since` lacks, oldest first. */
-  async trailers(commit: string, since?: string): Promise<Trailers[]> {
-    const format = '--format=%H%n%(trailers:only,unfold)';
+  /** The history of `commit` that `since` lacks, oldest first. */
+  async log(commit: string, since?: string): Promise<LogEntry[]> {
+    const format = '--format=%H%n%P%n%h %s%n%(trailers:only,unfold)';
     const range = since ? `${since}..${commit}` : commit;
     const entries = await this.git.fields([
       'log',
@@ -159,19 +158,19 @@ export class Repository {
       format,
       range,
     ]);
-    return entries.map((entry) => ({
-      commit: entry.slice(0, entry.indexOf('\n')),
-      trailers: Array.from(entry.matchAll(/^Pawl-(\w+): (.*)$/gm), ([, key, value]) => [key!, value!]),
-    }));
+    return entries.map((entry) => {
+      const [id, parents, line] = entry.split('\n', 3);
+      const trailers = Array.from(entry.matchAll(/^Pawl-(\w+): (.*)$/gm), ([, key, value]): [string, string] => [
+        key!,
+        value!,
+      ]);
+      return { commit: id!, merge: parents!.includes(' '), line: line!, trailers };
+    });
   }
 
   async lastChangedByPawl(path: string): Promise<boolean> {
     const { stdout } = await this.git.try(['log', '-1', '--format=%(trailers:key=Pawl-Task)', '--', path]);
     return stdout.includes('Pawl-Task');
-  }
-
-  async recentSubjects(commit: string, most: number): Promise<string[]> {
-    return this.git.fields(['log', '-z', `-${most}`, '--no-merges', '--no-show-signature', '--format=%h %s', commit]);
   }
 
   /** Which of these paths differ from `HEAD` in the index or on disk, or hold untracked files. */

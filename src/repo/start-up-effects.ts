@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
-import { cpSync, lstatSync, readFileSync, rmSync } from 'node:fs';
+import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isLockfile } from '../project/layout.ts';
-import { NO_USER_CONFIG } from './checkout.ts';
-import { Git } from './git.ts';
+import { Git, NO_USER_CONFIG } from './git.ts';
 
 /**
  * Tells what `init.sh` does to a workspace from what the session does, so that only the session's work lands.
- * This runs inside the sandbox, on a copy of the workspace's git folder that the agent has no reason to disturb.
+ * This runs inside the sandbox, with a second git folder that the agent has no reason to disturb.
  */
 export class StartUpEffects {
   readonly #workspace: string;
@@ -16,9 +15,7 @@ export class StartUpEffects {
   readonly #generated = new Map<string, string | undefined>();
   #untouched = true;
 
-  constructor(workspace: string, scratch: string, env: Record<string, string>) {
-    const gitFolder = join(scratch, 'git');
-    cpSync(join(workspace, '.git'), gitFolder, { recursive: true, preserveTimestamps: true });
+  constructor(workspace: string, gitFolder: string, env: Record<string, string>) {
     this.#workspace = workspace;
     this.#git = new Git(workspace, env, { ...NO_USER_CONFIG, GIT_DIR: gitFolder, GIT_WORK_TREE: workspace });
   }

@@ -32,16 +32,14 @@ export async function promptFor(occasion: Occasion): Promise<string> {
   const { repository, project, standing, session, state } = occasion;
   const { role } = session;
   const ruling = standing.task.next === 'dispute';
-  const [[extension, ...guides], commits] = await Promise.all([
-    repository.read([`${PROMPTS_FOLDER}/${role}.md`, ...GUIDE_FILES].map((path) => `${project.commit}:${path}`)),
-    role === 'tester' || project.unborn ? [] : repository.recentSubjects(project.commit, 6),
-  ]);
+  const paths = [`${PROMPTS_FOLDER}/${role}.md`, ...GUIDE_FILES];
+  const [extension, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
   const decode = (blob?: Buffer): string => new TextDecoder().decode(blob).replaceAll('\r\n', '\n').trim();
 
   const sections: Section[] = [
     ['Instructions for this project', decode(extension)],
     ...guideSections(guides.map(decode)),
-    ...(role === 'tester' ? testerSections(occasion) : builderSections(occasion, commits)),
+    ...(role === 'tester' ? testerSections(occasion) : builderSections(occasion)),
     [
       'Answers from the person',
       standing.task.answers
@@ -66,7 +64,7 @@ function guideSections(guides: string[]): Section[] {
   });
 }
 
-function builderSections({ project, standing, session, work, attempts }: Occasion, commits: string[]): Section[] {
+function builderSections({ project, standing, session, work, attempts }: Occasion): Section[] {
   const { id, task, feature, check } = standing;
   const chore = choreOf(id);
   const features = project.plan?.features ?? [];
@@ -97,7 +95,7 @@ function builderSections({ project, standing, session, work, attempts }: Occasio
         ? `${passing.length} of ${features.length} features pass.`
         : !project.unborn && 'This repository has code already, and no plan.',
     ],
-    ['Recent commits', commits.map((line) => oneLine(line, 90)).join('\n')],
+    ['Recent commits', !project.unborn && project.recentCommits.map((line) => oneLine(line, 90)).join('\n')],
     [
       'Features with a weak proof',
       listed(

@@ -25,12 +25,12 @@ export async function rebase(
 
 /** The first plan brings its brief along. A brief that the project already has is added to, never replaced. */
 export function briefEdits({ brief }: Project, { id, task: { request } }: Standing): Edit[] {
-  if (id !== PLAN || !request || (brief && sameWords(brief, request))) return [];
+  if (id !== PLAN || !request || (brief && holdsWords(brief, request))) return [];
   return [{ path: BRIEF_FILE, text: brief ? `${brief.trimEnd()}\n\n${request}` : request }];
 }
 
 /** Whether `whole` holds `part`, however either was saved. */
-export function sameWords(whole: string, part: string): boolean {
+export function holdsWords(whole: string, part: string): boolean {
   const words = (text: string): string => text.replace(/\s+/g, ' ').trim();
   return words(whole).includes(words(part));
 }

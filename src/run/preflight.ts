@@ -1,15 +1,20 @@
 /** Everything that can be found wrong before a run starts, and so before anything is changed or spent. */
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { billingOf } from '../agents/credentials.ts';
 import { messageOf, UserError } from '../errors.ts';
+import { PLAN } from '../journal/chores.ts';
+import type { State } from '../journal/state.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { BRIEF_FILE, isBrowserCheck, PROMPTS_FOLDER, SETTINGS_FILE } from '../project/layout.ts';
+import { BRIEF_FILE, PROMPTS_FOLDER, SETTINGS_FILE } from '../project/layout.ts';
 import { planFilesOf } from '../project/load.ts';
 import type { Project } from '../project/project.ts';
 import type { Edit } from '../repo/commit.ts';
 import { Repository } from '../repo/repository.ts';
+import { requireChromium } from '../sandbox/requirements.ts';
+import { agentsInUse } from '../settings/agents.ts';
 import { listed, shellWord } from '../text.ts';
-import { sameWords } from './candidate.ts';
+import { holdsWords } from './candidate.ts';
 import type { RunOptions } from './options.ts';
 import type { Site } from './site.ts';
 
@@ -42,13 +47,6 @@ function readText(file: string): string {
   return text;
 }
 
-export function noBrief(directory: string): UserError {
-  return new UserError(
-    `There is no plan in ${directory}, and no brief to make one from.`,
-    `Type: pawl run "what to build", or give --brief FILE, or write ${BRIEF_FILE} there.`,
-  );
-}
-
 /** For a folder with no commit yet: refuses one that has files of its own, and returns those for the first commit. */
 export async function seedsOf(site: Site, { briefFile }: RunOptions): Promise<Edit[]> {
   const { directory, settings, env } = site;
@@ -78,11 +76,19 @@ export async function seedsOf(site: Site, { briefFile }: RunOptions): Promise<Ed
     .map((path) => ({ path, text: readFileSync(join(directory, path), 'utf8') }));
 }
 
-/** The first landing writes the brief to the folder, and must not be refused after the plan has been paid for. */
-export function requireOneBrief({ directory }: Site, brief: string, project?: Project): void {
+/** A project without a plan needs a brief, given now or in an earlier run. */
+export function requireBrief({ directory }: Site, brief?: string, project?: Project, state?: State): void {
+  if (project?.plan || (!brief && state?.tasks.has(PLAN))) return;
+  if (!brief) {
+    throw new UserError(
+      `There is no plan in ${directory}, and no brief to make one from.`,
+      `Type: pawl run "what to build", or give --brief FILE, or write ${BRIEF_FILE} there.`,
+    );
+  }
+  // The first landing writes the brief to the folder, and must not be refused after the plan has been paid for.
   const file = join(directory, BRIEF_FILE);
   const onDisk = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-  if (onDisk === undefined || (project?.brief === undefined ? onDisk === brief : sameWords(project.brief, onDisk)))
+  if (onDisk === undefined || (project?.brief === undefined ? onDisk === brief : holdsWords(project.brief, onDisk)))
     return;
   throw new UserError(
     `${file} holds another brief, which is not committed.`,
@@ -113,7 +119,11 @@ export async function requireCommitted(
   );
 }
 
-/** Only a project whose every feature has a shell check is sure never to open a page. */
-export function needsBrowser(project?: Project): boolean {
-  return !project?.plan?.features.every(({ id }) => !isBrowserCheck(project.checks.get(id) ?? '.spec.ts'));
+/** What sessions on this machine need: programs, keys and a browser. Returns who pays for each agent. */
+export async function requireAgents({ settings, env }: Site, project?: Project): Promise<string[]> {
+  const billing = agentsInUse(settings).map((agent) => billingOf(agent, env));
+  // Only a project whose every feature has a shell check is sure never to open a page.
+  const allShell = project?.plan?.features.every(({ id }) => project.checks.get(id)?.endsWith('.sh'));
+  if (!allShell) await requireChromium(env);
+  return billing;
 }

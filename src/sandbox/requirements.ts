@@ -37,14 +37,3 @@ export async function requireChromium(env: NodeJS.ProcessEnv): Promise<string> {
   if (chromium) return chromium;
   throw new UserError('Pawl needs Chromium for browser checks, and found none.', SET_UP);
 }
-
-/** Merging without a working tree came in git 2.38. */
-export function requireGit(env: NodeJS.ProcessEnv): string {
-  const [version = '', major, minor] =
-    /(\d+)\.(\d+)\S*/.exec(spawnSync('git', ['--version'], { env, encoding: 'utf8' }).stdout ?? '') ?? [];
-  if (Number(major) * 100 + Number(minor) >= 238) return version;
-  throw new UserError(
-    `Pawl needs git 2.38 or newer, and found ${version || 'none'}.`,
-    'Type: sudo apt-get install git',
-  );
-}

@@ -1,10 +1,19 @@
-/** Runs asynchronous work one piece at a time, in the order of asking. */
+/** Runs asynchronous work in the order of asking, `width` pieces at a time. */
 export class Turns {
-  #last: Promise<unknown> = Promise.resolve();
+  #free: number;
+  readonly #waiting: (() => void)[] = [];
 
-  take<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(work);
-    this.#last = result.catch(() => {});
-    return result;
+  constructor(width = 1) {
+    this.#free = width;
+  }
+
+  async take<T>(work: () => Promise<T>): Promise<T> {
+    await (this.#free-- > 0 || new Promise<void>((admit) => this.#waiting.push(admit)));
+    try {
+      return await work();
+    } finally {
+      this.#free++;
+      this.#waiting.shift()?.();
+    }
   }
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { createServer, type Server } from 'node:http';
+import type { Server } from 'node:http';
 import { join } from 'node:path';
 import { INIT_FILE } from '../project/layout.ts';
 import { start, type Child } from '../system/child.ts';
@@ -72,7 +72,7 @@ export class App {
 
   /** Answers everything with an empty page: a check that passes against this looks at nothing. */
   async serveBlank(): Promise<void> {
-    const blank = createServer((_, response) => {
+    const blank = (await import('node:http')).createServer((_, response) => {
       response.writeHead(200, { 'content-type': 'text/html' }).end('<!doctype html>');
     });
     this.#blank = await listen(blank, { host: '127.0.0.1', port: this.#port });

@@ -24,6 +24,7 @@ onLines<ToWorker>(process.stdin, (message) => {
   if (message.type === 'job') void carryOut(message.job, message.setting);
   else interruption.abort();
 });
+send({ type: 'heartbeat' });
 
 function send(message: FromWorker): void {
   sendLine(process.stdout, message);
@@ -31,7 +32,6 @@ function send(message: FromWorker): void {
 
 async function carryOut(job: Job, setting: Setting): Promise<void> {
   working = true;
-  send({ type: 'heartbeat' });
   setInterval(send, HEARTBEAT_MS, { type: 'heartbeat' });
 
   for (const [path, base64] of Object.entries(setting.files)) {

@@ -2,11 +2,13 @@
 import type { ChecksResult, Job, JobEvent, SessionResult } from '../jobs/job.ts';
 
 export const HEARTBEAT_MS = 2000;
+/** In a session's scratch folder: a git folder like the workspace's, for the worker's own use. */
+export const SPARE_GIT_FOLDER = 'git';
 
 /** The parts of a job that belong to the machine that it runs on. */
 export interface Setting {
   workspace: string;
-  /** Empty at the start, and outside the workspace. */
+  /** Outside the workspace, and holds nothing of an earlier job. */
   scratch: string;
   /** As `scratch`, with a path that is short enough for a socket. */
   temporary: string;

@@ -36,16 +36,15 @@ export async function untilReady(app: Starting): Promise<AppState> {
   let listeningSince: number | undefined;
   let progress = { at: began, output: '', ticks: 0 };
 
-  for (; !signal.aborted; await Promise.race([sleep(POLL_MS), ...(status === undefined ? [exited] : [])])) {
+  while (!signal.aborted) {
+    await Promise.race([sleep(POLL_MS), ...(status === undefined ? [exited] : [])]);
     if (status) return failed(`init.sh exited with status ${status}.`);
+    if (status === 0 && app.processes().length === 0) return { kind: 'no-server' };
     const url = await urlOf(port);
     const now = Date.now();
     if (!url && status === undefined && now - surveyed < SURVEY_MS) continue;
-
     surveyed = now;
-    const returned = status === 0;
     const processes = app.processes();
-    if (returned && processes.length === 0) return { kind: 'no-server' };
     const ports = listeningPorts(processes);
     if (url && ports.includes(port)) return { kind: 'serving', url };
 

@@ -6,7 +6,7 @@ import { StartUpEffects } from '../repo/start-up-effects.ts';
 import { forward, portOf } from '../system/sockets.ts';
 import { excerpt } from '../text.ts';
 import { App } from './app.ts';
-import type { Assignment, ModelRoute } from './protocol.ts';
+import { SPARE_GIT_FOLDER, type Assignment, type ModelRoute } from './protocol.ts';
 import { readReport } from './report.ts';
 import { startServers } from './servers.ts';
 import { Transcript } from './transcript.ts';
@@ -16,7 +16,7 @@ import { Workbench } from './workbench.ts';
 export async function runSessionJob(assignment: Assignment<SessionJob>): Promise<SessionResult> {
   const { job, setting, env, signal } = assignment;
   const app = await App.for(assignment);
-  const effects = new StartUpEffects(setting.workspace, setting.scratch, env);
+  const effects = new StartUpEffects(setting.workspace, join(setting.scratch, SPARE_GIT_FOLDER), env);
   const bench = new Workbench(assignment, app, effects);
   try {
     await bench.restartApp();

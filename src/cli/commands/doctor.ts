@@ -11,7 +11,8 @@ import { openSite } from '../../run/site.ts';
 import { verify } from '../../run/verify.ts';
 import { writeCommit } from '../../repo/commit.ts';
 import { Repository } from '../../repo/repository.ts';
-import { requireChromium, requireGit, requireSandbox } from '../../sandbox/requirements.ts';
+import { requireGit } from '../../repo/git.ts';
+import { requireChromium, requireSandbox } from '../../sandbox/requirements.ts';
 import { agentsInUse } from '../../settings/agents.ts';
 import { readSnapshot } from '../../status/read.ts';
 import { remove } from '../../system/files.ts';
@@ -77,11 +78,7 @@ async function trial(): Promise<string> {
   try {
     const repository = await Repository.create(join(folder, 'project'), process.env);
     const edits = Object.entries(TRIAL).map(([path, text]) => ({ path, text }));
-    await repository.git.text([
-      'update-ref',
-      'HEAD',
-      await writeCommit(repository, { message: 'A trial', parents: [], edits }),
-    ]);
+    await writeCommit(repository, { message: 'A trial', parents: [], edits, ref: 'HEAD' });
     const environment = { ...process.env, XDG_CACHE_HOME: join(folder, 'cache') };
     const { passed, verdicts } = await verify({ projectDir: repository.root, environment });
     if (!passed) throw new Error(verdicts[0]!.output);

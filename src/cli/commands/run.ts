@@ -1,6 +1,7 @@
 import { UserError } from '../../errors.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { run, type RunResult } from '../../run/run.ts';
+import type { RunResult } from '../../run/build.ts';
+import { run } from '../../run/run.ts';
 import type { RunFlags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
 import { openView } from '../view/view.ts';

@@ -1,4 +1,4 @@
-import type { RunResult } from '../../run/run.ts';
+import type { RunResult } from '../../run/build.ts';
 import { count, dollars, listed, plain } from '../../text.ts';
 import { advice, command, withProject } from './advice.ts';
 import { paragraphs } from './layout.ts';

@@ -1,5 +1,5 @@
 import type { PawlEvent } from '../../journal/events.ts';
-import type { RunResult } from '../../run/run.ts';
+import type { RunResult } from '../../run/build.ts';
 import { frame } from './frame.ts';
 import { newsLines, newsOf, sessionNews } from './news.ts';
 import { opening } from './opening.ts';

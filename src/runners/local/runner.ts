@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statfsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { credentialFor } from '../../agents/credentials.ts';
 import { UserError } from '../../errors.ts';
@@ -14,17 +15,16 @@ import type {
 } from '../../jobs/job.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { ModelRelay } from '../../sandbox/model-relay.ts';
-import { cannotStart } from '../../sandbox/requirements.ts';
 import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { lockWithin, tryLock } from '../../system/lock.ts';
+import { Turns } from '../../system/turns.ts';
 import type { Runner, Watcher } from '../runner.ts';
 import { Lull } from './lull.ts';
+import { fullDisk, noWorker, registryOutage } from './mishaps.ts';
+import { Pool } from './pool.ts';
 import { PortSharing } from './port-sharing.ts';
-import { Slot, UNSAVED_FILE, type Site, type SlotKind } from './slot.ts';
+import type { Shared, SlotKind } from './slot.ts';
 import { cacheFolder, workspacesOf } from './workspaces.ts';
-
-const LEAST_FREE_BYTES = 16_000_000;
 
 export interface LocalOptions extends Pick<SandboxOptions, 'providers'> {
   repository: Repository;
@@ -43,20 +43,23 @@ interface Died {
 
 /** Carries out jobs on this machine, each in a sandbox of its own. */
 export class LocalRunner implements Runner {
-  readonly #site: Site;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #sandbox: Sandbox;
   readonly #folder: string;
-  readonly #slots = new Map<string, Slot>();
-  readonly #idle: Record<SlotKind, Slot[]> = { session: [], gate: [], proof: [], blank: [] };
+  readonly #pool: Pool;
   readonly #watchers = new Set<Watcher>();
   readonly #ports = new PortSharing();
   readonly #lull = new Lull();
 
-  private constructor(site: Site) {
-    this.#site = site;
-    this.#folder = workspacesOf(site.repository, site.env);
+  private constructor(shared: Shared) {
+    const { repository, sandbox, env } = shared;
+    this.#env = env;
+    this.#sandbox = sandbox;
+    this.#folder = workspacesOf(repository, env);
+    this.#pool = new Pool(this.#folder, shared);
     // All jobs share one proxy, so any running job can carry the news.
-    site.sandbox.onDenied = (host) => this.#watchers.values().next().value?.emit({ type: 'host-denied', host });
-    if (!site.sandbox.sharesLoopback) this.#ports.learn(false);
+    sandbox.network.onDenied = (host) => this.#watchers.values().next().value?.emit({ type: 'host-denied', host });
+    if (!sandbox.sharesLoopback) this.#ports.learn(false);
   }
 
   static async open({
@@ -86,7 +89,13 @@ export class LocalRunner implements Runner {
       private: [project, repository.root, repository.commonFolder, cacheFolder(env)],
       readable: repository.objectStores(),
     });
-    return new LocalRunner({ repository, sandbox, copied: settings.copy, env });
+    return new LocalRunner({
+      repository,
+      sandbox,
+      copied: settings.copy,
+      env,
+      starts: new Turns(availableParallelism()),
+    });
   }
 
   async run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>> {
@@ -101,39 +110,30 @@ export class LocalRunner implements Runner {
     }
   }
 
-  async salvage(): Promise<void> {
-    for (const name of readdirSync(this.#folder).filter((entry) => entry.startsWith('session-'))) {
-      if (!existsSync(join(this.#folder, name, UNSAVED_FILE))) continue;
-      // A call to git may have outlived the killed run, and still hold the workspace.
-      (await lockWithin(join(this.#folder, name, 'lock'), 2000))?.release();
-      const slot = this.#claim('session', name);
-      if (!slot) continue;
-      await slot.recover();
-      this.#idle.session.unshift(slot);
-    }
+  salvage(): Promise<void> {
+    return this.#pool.salvage();
   }
 
   expect(sessions: number, checksFolder: string): void {
-    const slots = Array.from({ length: sessions }, () => this.#lease('session'));
-    for (const slot of slots) slot.warm(checksFolder);
-    this.#idle.session.push(...slots.reverse());
+    this.#pool.warm('gate', 1, checksFolder);
+    this.#pool.warm('session', sessions, checksFolder);
   }
 
   async close(): Promise<void> {
-    await Promise.all(Array.from(this.#slots.values(), (slot) => slot.close()));
-    await this.#site.sandbox.close();
+    await this.#pool.close();
+    await this.#sandbox.close();
   }
 
   async #holdSession(job: SessionJob, watcher: Watcher): Promise<SessionResult> {
-    const { env, sandbox } = this.#site;
-    const credential = credentialFor(job.agent, env);
+    const { network } = this.#sandbox;
+    const credential = credentialFor(job.agent, this.#env);
     const giveUp = new AbortController();
     const signal = AbortSignal.any([watcher.signal, giveUp.signal]);
-    const relay = credential && new ModelRelay(credential, await sandbox.dispatcher(), signal, () => giveUp.abort());
+    const relay = credential && new ModelRelay(credential, await network.dispatcher(), signal, () => giveUp.abort());
     const began = Date.now();
     let outage: Promise<Unable | undefined> | undefined;
     const onAppFailed = (detail: string): void => {
-      outage = this.#registryOutage(began, detail);
+      outage = registryOutage(network, began, detail);
       void outage.then((unable) => unable && giveUp.abort());
     };
     try {
@@ -141,20 +141,21 @@ export class LocalRunner implements Runner {
       const { ending, report } = 'ending' in result ? result : { ending: endingOf(result), report: undefined };
       if (watcher.signal.aborted && ending.kind !== 'finished') return { ending: { kind: 'interrupted' }, report };
       // Whatever the agent made of it, a session whose last model call failed did not finish.
-      return { ending: this.#fullDisk() ?? relay?.trouble ?? (await outage) ?? ending, report };
+      return { ending: fullDisk(this.#folder) ?? relay?.trouble ?? (await outage) ?? ending, report };
     } finally {
       relay?.close();
     }
   }
 
   async #runChecks(job: ChecksJob, watcher: Watcher): Promise<ChecksResult> {
+    const { network } = this.#sandbox;
     const kind = ({ pass: 'gate', fail: 'proof', 'fail-blank': 'blank' } as const)[job.expect];
     const began = Date.now();
     let result = await this.#carryOut(job, kind, watcher);
     // Once may be the doing of the machine, or of a registry that stumbled. Twice, it is the code's.
     const doubtful =
       result.kind === 'died' ||
-      (result.kind === 'app-failed' && this.#site.sandbox.registriesUsed(began, result.detail).length > 0);
+      (result.kind === 'app-failed' && network.registriesUsed(began, result.detail).length > 0);
     if (doubtful && !watcher.signal.aborted) result = await this.#carryOut(job, kind, watcher);
     if (watcher.signal.aborted) return { kind: 'interrupted' };
     if (result.kind === 'died') result = { kind: 'app-failed', detail: result.detail };
@@ -162,16 +163,7 @@ export class LocalRunner implements Runner {
     const failures = result.kind === 'ran' ? result.results.filter(({ status }) => status !== 'passed') : [];
     if (result.kind !== 'app-failed' && failures.length === 0) return result;
     const output = result.kind === 'app-failed' ? result.detail : failures.map((failure) => failure.output).join();
-    return this.#fullDisk() ?? (await this.#registryOutage(began, output)) ?? result;
-  }
-
-  async #registryOutage(since: number, output: string): Promise<Unable | undefined> {
-    const { sandbox } = this.#site;
-    for (const registry of sandbox.registriesUsed(since, output)) {
-      if (await sandbox.isDown(registry))
-        return { kind: 'unable', detail: `The package registry at ${registry.host} is down.`, lasting: false };
-    }
-    return undefined;
+    return fullDisk(this.#folder) ?? (await registryOutage(network, began, output)) ?? result;
   }
 
   async #carryOut<J extends Job>(
@@ -181,53 +173,27 @@ export class LocalRunner implements Runner {
     { relay, onAppFailed }: { relay?: ModelRelay; onAppFailed?: (detail: string) => void } = {},
   ): Promise<ResultOf<J> | Died | Unable> {
     if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
-    const slot = this.#lease(kind);
-    const underWay = this.#lull.after(() => slot.warm(job.checksFolder));
-    const { worker, setting } = await slot.prepare(job);
+    const slot = this.#pool.lease(kind);
+    const preparing = slot.prepare(job);
+    const warm = (): void => slot.warm(job.checksFolder);
+    const relax = this.#lull.after(() => void preparing.then(warm, () => {}));
+    const { worker, setting } = await preparing;
     setting.model = await relay?.open(join(slot.temporary, 'model'));
-
     let result: ResultOf<J> | undefined;
     await worker.carryOut({ type: 'job', job, setting }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
+      if (message.type === 'event' && message.event.type === 'agent-started') relax();
       if (message.type === 'result') result = message.result as ResultOf<J>;
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
-      if (message.type === 'app-started' && this.#site.sandbox.sharesLoopback && kind !== 'blank')
+      if (message.type === 'app-started' && this.#sandbox.sharesLoopback && kind !== 'blank')
         this.#ports.learn(message.fixedPort);
-      if (message.type === 'event') underWay();
     });
-    underWay();
+    relax();
     relay?.close();
     await slot.finish(job, worker);
-    this.#idle[kind].push(slot);
-
-    if (!worker.greeted && !watcher.signal.aborted) {
-      return { kind: 'unable', detail: cannotStart(worker.stderr).message, lasting: true };
-    }
+    this.#pool.release(slot);
+    if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);
     return result ?? { kind: 'died', detail: `Something in the job ended its worker.\n${worker.stderr}`.trim() };
-  }
-
-  /** The slot that was used last, since its dependencies are the likeliest to be installed already. */
-  #lease(kind: SlotKind): Slot {
-    let slot = this.#idle[kind].pop();
-    for (let index = 0; !slot; index++) slot = this.#claim(kind, `${kind}-${index}`);
-    return slot;
-  }
-
-  /** Nothing if it is taken, here or by another process such as `pawl verify`. */
-  #claim(kind: SlotKind, name: string): Slot | undefined {
-    if (this.#slots.has(name)) return undefined;
-    const folder = join(this.#folder, name);
-    mkdirSync(folder, { recursive: true });
-    const lock = tryLock(join(folder, 'lock'));
-    if (lock) this.#slots.set(name, new Slot(kind, folder, lock, this.#site));
-    return this.#slots.get(name);
-  }
-
-  #fullDisk(): Unable | undefined {
-    const { bavail, bsize } = statfsSync(this.#folder);
-    return bavail * bsize < LEAST_FREE_BYTES
-      ? { kind: 'unable', detail: `The disk that holds ${this.#folder} is full.`, lasting: true }
-      : undefined;
   }
 }
 

@@ -10,19 +10,23 @@ import { clearFolder, emptyFolder, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
-import type { Setting } from '../../worker/protocol.ts';
+import type { Turns } from '../../system/turns.ts';
+import { SPARE_GIT_FOLDER, type Setting } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
 import { WorkerProcess } from './worker-process.ts';
 
 /** The kinds never share a workspace, so no agent touches the gate's, and a blank app does not cool a warm one. */
 export type SlotKind = 'session' | 'gate' | 'proof' | 'blank';
 
-export interface Site {
+/** What all the slots of a runner share. */
+export interface Shared {
   repository: Repository;
   sandbox: Sandbox;
   /** Files that `copy` hands over, which must never land. */
   copied: string[];
   env: NodeJS.ProcessEnv;
+  /** Workers start a few at a time. Started all at once, none would be ready much before the last. */
+  starts: Turns;
 }
 
 /** Named by variables, so that no `pkill -f node` in the job matches the shells around the worker. */
@@ -37,23 +41,24 @@ type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checks
 
 /** A workspace that is reused from job to job, and the worker that waits in it for the next one. */
 export class Slot {
-  readonly #kind: SlotKind;
+  readonly kind: SlotKind;
   readonly #folder: string;
   readonly #lock: Lock;
-  readonly #site: Site;
+  readonly #shared: Shared;
   readonly #workspace: string;
   readonly #checkout: Checkout;
   #next?: { checksFolder: string; worker: Promise<WorkerProcess> };
   #recovered?: Promise<void>;
+  #closed = false;
 
-  constructor(kind: SlotKind, folder: string, lock: Lock, site: Site) {
-    this.#kind = kind;
+  constructor(kind: SlotKind, folder: string, lock: Lock, shared: Shared) {
+    this.kind = kind;
     this.#folder = folder;
     this.#lock = lock;
-    this.#site = site;
+    this.#shared = shared;
     this.#workspace = join(folder, 'workspace');
     this.#checkout = new Checkout({
-      ...site,
+      ...shared,
       workspace: this.#workspace,
       gitFolder: join(folder, 'git'),
       lock: lock.fd,
@@ -62,18 +67,18 @@ export class Slot {
 
   /** Where the job's sockets are. */
   get temporary(): string {
-    return join(this.#site.sandbox.folder, basename(this.#folder));
+    return join(this.#shared.sandbox.folder, basename(this.#folder));
   }
 
   /** Ends what a killed run left running here, and saves the work of its session. */
   recover(): Promise<void> {
     return (this.#recovered ??= (async () => {
-      if (this.#site.sandbox.sharesLoopback) await endProcesses(`PAWL_SLOT=${this.#folder}`);
+      if (this.#shared.sandbox.sharesLoopback) await endProcesses(`PAWL_SLOT=${this.#folder}`);
       const unsaved = existsSync(this.#unsavedFile)
         ? parseLine<Unsaved>(readFileSync(this.#unsavedFile, 'utf8'))
         : undefined;
       // The project may have been deleted and made anew in the same place.
-      if (unsaved && (await this.#site.repository.resolve(unsaved.commit))) await this.#save(unsaved);
+      if (unsaved && (await this.#shared.repository.resolve(unsaved.commit))) await this.#save(unsaved);
     })());
   }
 
@@ -98,7 +103,7 @@ export class Slot {
     const worker = await this.#next!.worker;
     this.#next = undefined;
 
-    const provided = this.#site.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
+    const provided = this.#shared.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
     const name = `pawl_${basename(dirname(this.#folder))}_${basename(this.#folder)}`.replace(/\W/g, '_');
     const env = { ...provided.env, TMPDIR: temporary, PAWL_JOB: name };
     return { worker, setting: { ...provided, env, workspace: this.#workspace, scratch, temporary } };
@@ -107,11 +112,12 @@ export class Slot {
   /** After the job's worker has ended. */
   async finish(job: Job, worker: WorkerProcess): Promise<void> {
     // A sandbox's processes end with it. Without one, they have to be found.
-    if (this.#site.sandbox.sharesLoopback) await worker.sweep();
+    if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
     if (job.kind === 'session') await this.#save(job);
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await this.#dismiss();
     this.#lock.release();
   }
@@ -128,6 +134,7 @@ export class Slot {
     const [workspace, folder, checkout] = [this.#workspace, this.#folder, this.#checkout];
     if (job.kind === 'session') {
       await checkout.reset(job.commit);
+      checkout.lend(join(this.#scratch, SPARE_GIT_FOLDER), job.commit);
       const { commit, ref, role, planFile, checksFolder } = job;
       return writeFileSync(
         this.#unsavedFile,
@@ -136,8 +143,8 @@ export class Slot {
     }
     const names = DEPENDENCY_FOLDERS.map((name) => `${name}/`);
     await checkout.reset(job.commit, { names, paths: [`${job.checksFolder}/${MOUNT_KEEPER}`] });
-    if (this.#kind === 'gate')
-      await dropUntrustedDependencies(job, { repository: this.#site.repository, checkout, workspace, folder });
+    if (this.kind === 'gate')
+      await dropUntrustedDependencies(job, { repository: this.#shared.repository, checkout, workspace, folder });
   }
 
   async #save({ commit, ref, role, planFile, checksFolder }: Unsaved): Promise<void> {
@@ -159,17 +166,28 @@ export class Slot {
   }
 
   async #startWorker(checksFolder: string): Promise<WorkerProcess> {
-    const { sandbox, env } = this.#site;
+    const { sandbox, env, starts } = this.#shared;
     const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
     for (const folder of writable) mkdirSync(folder, { recursive: true });
-    const readOnly = this.#kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
-    const [command] = await Promise.all([sandbox.confine(START_WORKER, { writable, readOnly }), this.recover()]);
-    return new WorkerProcess(command, this.#workspace, {
+    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
+    const variables = {
       PATH: env.PATH ?? '',
       PAWL_RUNTIME: process.execPath,
       PAWL_PROGRAM: shipped('bin/worker.js'),
       PAWL_RUN: sandbox.folder,
       PAWL_SLOT: this.#folder,
+    };
+    const prepared = Promise.all([sandbox.confine(START_WORKER, { writable, readOnly }), this.recover()]);
+    prepared.catch(() => {});
+    return new Promise((resolve, reject) => {
+      const start = async (): Promise<void> => {
+        const [command] = await prepared;
+        if (this.#closed) throw new Error('The slot is closed.');
+        const worker = new WorkerProcess(command, this.#workspace, variables);
+        resolve(worker);
+        await worker.started;
+      };
+      starts.take(start).catch(reject);
     });
   }
 

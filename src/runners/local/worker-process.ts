@@ -10,17 +10,21 @@ import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../worker/proto
 const SILENT_BEATS = 45;
 const INTERRUPT_GRACE_MS = 5000;
 const LINGER_MS = 200;
+const SLOW_START_MS = 2000;
 
 /** A worker that has been started, and may be waiting for its job. */
 export class WorkerProcess {
   /** It got as far as running Pawl's code, so the sandbox itself works. */
   greeted = false;
   stderr = '';
+  /** Resolves when it has greeted, has ended, or is no longer worth waiting for. */
+  readonly started: Promise<void>;
   /** Resolves when its sandbox has gone too. */
   readonly closed: Promise<void>;
   /** Marks every process that descends from it. */
   readonly #id = randomUUID();
   readonly #process: ChildProcessWithoutNullStreams;
+  #onMessage?: (message: FromWorker) => void;
 
   constructor(command: string, cwd: string, env: Record<string, string>) {
     // In a group of its own, so that Ctrl-C reaches only the coordinator, which then saves the attempt.
@@ -41,6 +45,15 @@ export class WorkerProcess {
     this.closed = new Promise((resolve) => {
       this.#process.on('close', () => resolve()).on('error', (error) => ((this.stderr = error.message), resolve()));
     });
+    this.started = new Promise((resolve) => {
+      setTimeout(resolve, SLOW_START_MS).unref();
+      void this.closed.then(resolve);
+      onLines<FromWorker>(this.#process.stdout, (message) => {
+        this.greeted = true;
+        resolve();
+        this.#onMessage?.(message);
+      });
+    });
   }
 
   get alive(): boolean {
@@ -51,12 +64,10 @@ export class WorkerProcess {
   async carryOut(job: ToWorker, signal: AbortSignal, onMessage: (message: FromWorker) => void): Promise<void> {
     let silentBeats = 0;
     const pulse = setInterval(() => ++silentBeats > SILENT_BEATS && this.kill(), HEARTBEAT_MS);
-    onLines<FromWorker>(this.#process.stdout, (message) => {
+    this.#onMessage = (message) => {
       silentBeats = 0;
-      this.greeted = true;
       onMessage(message);
-    });
-
+    };
     let grace: NodeJS.Timeout | undefined;
     const interrupt = (): void => {
       sendLine(this.#process.stdin, { type: 'interrupt' } satisfies ToWorker);
@@ -79,6 +90,5 @@ export class WorkerProcess {
   kill(): void {
     if (this.alive && this.#process.pid) killQuietly(-this.#process.pid);
     this.#process.stdin.end();
-    this.#process.stdout.resume();
   }
 }
