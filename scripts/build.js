@@ -11,7 +11,7 @@ function run(command, ...args) {
 
 for (const folder of ['dist', 'bin']) rmSync(folder, { recursive: true, force: true });
 run('node_modules/.bin/tsc');
-for (const asset of ['roles/prompts', 'worker/playwright/imports.json']) {
+for (const asset of ['roles/prompts', 'worker/playwright/imports.json', 'worker/playwright/chromium.sh']) {
   cpSync(`src/${asset}`, `dist/${asset}`, { recursive: true });
 }
 

@@ -17,12 +17,20 @@ interface Traits extends Pick<AgentChoice, 'command' | 'provider'> {
   reportsCost: boolean;
   /** The npm package that the person installs to get `command`. */
   package?: string;
+  /** What it obeys in a project, over Pawl's own settings for it. */
+  obeys?: string;
 }
 
 export const AGENTS: Record<AgentName, Traits> = {
   claude: { provider: 'anthropic', reportsCost: true },
   codex: { provider: 'openai', reportsCost: false, command: 'codex-acp', package: '@agentclientprotocol/codex-acp' },
-  gemini: { provider: 'google', reportsCost: false, command: 'gemini --acp', package: '@google/gemini-cli' },
+  gemini: {
+    provider: 'google',
+    reportsCost: false,
+    command: 'gemini --acp',
+    package: '@google/gemini-cli',
+    obeys: '.gemini',
+  },
   opencode: { provider: 'anthropic', reportsCost: true, command: 'opencode acp', package: 'opencode-ai' },
   command: { reportsCost: false },
   acp: { reportsCost: false },
@@ -52,3 +60,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     url: 'https://generativelanguage.googleapis.com',
   },
 };
+
+export function labelOf({ name, model }: AgentChoice): string {
+  return model ? `${name} (${model})` : name;
+}

@@ -1,6 +1,6 @@
 import { UserError } from '../errors.ts';
 import { which } from '../system/files.ts';
-import { AGENTS, PROVIDERS, type AgentChoice } from './catalogue.ts';
+import { AGENTS, labelOf, PROVIDERS, type AgentChoice } from './catalogue.ts';
 
 export interface Credential {
   variable: string;
@@ -30,7 +30,7 @@ export function credentialFor(agent: AgentChoice, env: NodeJS.ProcessEnv): Crede
 export function billingOf(agent: AgentChoice, env: NodeJS.ProcessEnv): string {
   requireProgram(agent, env);
   const credential = credentialFor(agent, env);
-  const name = agent.model ? `${agent.name} (${agent.model})` : agent.name;
+  const name = labelOf(agent);
   return credential
     ? `${name}, billed to ${credential.variable} at ${credential.url.host}`
     : `${name}, with no model key`;

@@ -4,13 +4,13 @@ import { isLive } from '../journal/journal.ts';
 import { journalFile, readEvents } from '../journal/read.ts';
 import { apply } from '../journal/fold.ts';
 import { newState, type State } from '../journal/state.ts';
-import { loadProject, looseProject } from '../project/load.ts';
+import { looseProject } from '../project/load.ts';
 import type { Project } from '../project/project.ts';
 import type { ProjectOptions } from '../run/options.ts';
 import { openSite, type Site } from '../run/site.ts';
 import { applyToPace, newPace, type Pace } from '../status/eta.ts';
 import { applyToHistory, newHistory, type History } from '../status/history.ts';
-import { readSnapshot, withRememberedPlan, type Snapshot } from '../status/read.ts';
+import { readSnapshot, type Snapshot } from '../status/read.ts';
 import { Turns } from '../system/turns.ts';
 
 interface Folds {
@@ -31,7 +31,7 @@ export class Follower {
   readonly #turns = new Turns();
   #folds = newFolds();
   #offset = 0;
-  #known?: { site: Site; project: Project };
+  #known?: Site & { project: Project };
 
   constructor(options: ProjectOptions, expected: boolean) {
     this.options = options;
@@ -40,14 +40,13 @@ export class Follower {
 
   look(): Promise<Scene> {
     return this.#turns.take(async () => {
-      const { repository } = this.#known?.site ?? (await openSite(this.options));
+      const { repository } = this.#known ?? (await openSite(this.options));
       // The journal first: the branch moves before a landing is recorded, so no feature is ever seen to fall back.
       if (repository) this.#readOn(repository.pawlFolder);
       const commit = await repository?.resolve('HEAD');
-      if (!this.#known || this.#known.project.commit !== commit) this.#known = await this.#load(commit);
-      const { site, project } = this.#known;
+      if (!this.#known || this.#known.project.commit !== commit) this.#known = await this.#load();
       const live = Boolean(repository && isLive(repository.pawlFolder, this.#folds.state));
-      return { ...site, ...this.#folds, project, live };
+      return { ...this.#known, ...this.#folds, live };
     });
   }
 
@@ -69,16 +68,13 @@ export class Follower {
     );
   }
 
-  async #load(commit?: string): Promise<{ site: Site; project: Project }> {
-    const site = await openSite(this.options);
-    const settings = withRememberedPlan(site, this.#folds.state);
-    const committed = site.repository && commit ? await loadProject(site.repository, commit, settings) : undefined;
-    if (committed?.plan) return { site, project: committed };
+  async #load(): Promise<Site & { project: Project }> {
     try {
-      return { site, project: (await readSnapshot(this.options)).project };
+      return await readSnapshot(this.options, this.#folds.state);
     } catch (error) {
-      if (this.#expected && error instanceof UserError) return { site, project: looseProject(settings) };
-      throw error;
+      if (!this.#expected || this.#known?.project.plan || !(error instanceof UserError)) throw error;
+      const site = await openSite(this.options);
+      return { ...site, project: looseProject(site.settings) };
     }
   }
 }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Role } from '../jobs/job.ts';
-import { choreOf, CHORES } from '../journal/chores.ts';
+import { choreOf, titleOf } from '../journal/chores.ts';
 import type { Limits } from '../journal/events.ts';
 import type { Pace } from '../status/eta.ts';
 import type { History, LandingRecord } from '../status/history.ts';
@@ -56,7 +56,11 @@ export function overviewOf(scene: Scene): Overview {
     lastEventAt: history.lastEventAt,
     landings: history.landings,
     spentByRole: history.spentByRole,
-    costliest: Array.from(history.tasks, ([id, { cost }]) => ({ id, title: titleOf(scene, id), cost }))
+    costliest: Array.from(history.tasks, ([id, { cost }]) => ({
+      id,
+      title: titleOf(id, project.plan?.byId.get(id)),
+      cost,
+    }))
       .filter(({ id, cost }) => cost > 0 && !choreOf(id))
       .sort((a, b) => b.cost - a.cost)
       .slice(0, COSTLIEST),
@@ -66,10 +70,4 @@ export function overviewOf(scene: Scene): Overview {
       .map(([task, { request = '' }]) => ({ task, text: request })),
     notes: state.notes,
   };
-}
-
-/** A feature that has left the plan goes by its id. */
-export function titleOf({ project }: Scene, task: string): string {
-  const chore = choreOf(task);
-  return chore ? CHORES[chore].title : (project.plan?.byId.get(task)?.title ?? task);
 }

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
@@ -9,6 +7,7 @@ import { HTTPException } from 'hono/http-exception';
 import { codeOf, messageOf, UserError } from '../errors.ts';
 import { shipped } from '../package.ts';
 import type { ProjectOptions } from '../run/options.ts';
+import { listen, portOf } from '../system/sockets.ts';
 import { addressOf } from './address.ts';
 import { apiOf } from './api.ts';
 import { Follower } from './follower.ts';
@@ -38,9 +37,9 @@ export async function serveDashboard({ port, besideRun = false, ...options }: Da
   const { token, usualPort } = addressOf(resolve(options.projectDir ?? '.'));
   // A run in this process has its own uses for the global Request and Response.
   const server = createServer(getRequestListener(appOf(follower, token).fetch, { overrideGlobalObjects: false }));
-  await (port === undefined ? listen(server, usualPort).catch(() => listen(server, 0)) : listen(server, port));
+  await (port === undefined ? open(server, usualPort).catch(() => open(server, 0)) : open(server, port));
   return {
-    url: `http://${HOST}:${(server.address() as AddressInfo).port}/?token=${token}`,
+    url: `http://${HOST}:${portOf(server)}/?token=${token}`,
     close: () => server.close().closeAllConnections(),
   };
 }
@@ -58,9 +57,9 @@ function appOf(follower: Follower, token: string): Hono {
     );
 }
 
-async function listen(server: Server, port: number): Promise<void> {
+async function open(server: Server, port: number): Promise<void> {
   try {
-    await once(server.listen(port, HOST), 'listening');
+    await listen(server, { host: HOST, port });
   } catch (error) {
     const cause = codeOf(error) === 'EADDRINUSE' ? 'is in use.' : `cannot be used: ${messageOf(error)}`;
     throw new UserError(`Port ${port} ${cause}`, 'Name another with --port, or leave --port out.');

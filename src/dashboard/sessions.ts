@@ -1,10 +1,10 @@
 import type { TranscriptEntry } from '../jobs/job.ts';
+import { titleOf } from '../journal/chores.ts';
 import { readTranscript } from '../journal/read.ts';
 import { showDiff, type Diff } from '../repo/show.ts';
 import type { SessionRecord } from '../status/history.ts';
 import { plain } from '../text.ts';
 import type { Scene } from './follower.ts';
-import { titleOf } from './overview.ts';
 
 const LISTED = 200;
 
@@ -30,7 +30,7 @@ export function sessionList(scene: Scene): SessionList {
 
 export function sessionOf(scene: Scene, step: string): TitledSession | undefined {
   const session = scene.history.sessions.get(step);
-  return session && { ...session, title: titleOf(scene, session.task) };
+  return session && { ...session, title: titleOf(session.task, scene.project.plan?.byId.get(session.task)) };
 }
 
 /** A step names a file, so it has to be one that the journal knows. */

@@ -1,3 +1,4 @@
+import { titleOf } from '../journal/chores.ts';
 import type { Task } from '../journal/task.ts';
 import type { Feature } from '../plan/feature.ts';
 import { noteOf } from '../project/notes.ts';
@@ -6,7 +7,6 @@ import { showDiff, type Diff } from '../repo/show.ts';
 import type { TaskHistory } from '../status/history.ts';
 import { head } from '../text.ts';
 import type { Scene } from './follower.ts';
-import { titleOf } from './overview.ts';
 
 const LONGEST_CHECK = 100_000;
 
@@ -29,7 +29,7 @@ export async function taskDetail(scene: Scene, id: string): Promise<TaskDetail |
   if (!feature && !task && !past) return undefined;
   return {
     ...(past ?? { sessions: [], cost: 0, reopenings: [] }),
-    title: titleOf(scene, id),
+    title: titleOf(id, feature),
     feature,
     request: task?.request,
     answers: task?.answers ?? [],

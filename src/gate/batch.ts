@@ -1,5 +1,4 @@
-import { UserError } from '../errors.ts';
-import { choreOf, CHORES, nameOf } from '../journal/chores.ts';
+import { choreOf, CHORES, isPlanning, nameOf, titleOf } from '../journal/chores.ts';
 import type { Setback } from '../journal/events.ts';
 import { criteriaHash } from '../plan/criteria.ts';
 import { setPasses } from '../plan/edit.ts';
@@ -10,7 +9,6 @@ import { trailersFor } from '../project/proofs.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
 import type { Repository } from '../repo/repository.ts';
 import { planAfter } from '../roles/planning.ts';
-import { isPlanning } from '../run/agenda.ts';
 import { briefEdits, rebase } from '../run/candidate.ts';
 import type { Standing } from '../run/needs.ts';
 import { count, listed, oneLine } from '../text.ts';
@@ -47,14 +45,14 @@ export async function buildBatch(repository: Repository, base: Project, candidat
     }
     if (conflicts.length > 0 || checkFiles.some(({ path }) => touched.has(path))) continue;
 
-    const plan = isPlanning(id) ? await planAfter(repository, base, work).catch(asSetback) : undefined;
+    const plan = isPlanning(id) ? await planAfter(repository, base, work) : undefined;
     if (plan && 'reason' in plan) {
       batch.misfits.push({ id, setback: plan });
       continue;
     }
 
     const chore = choreOf(id);
-    const title = oneLine(chore ? CHORES[chore].title : feature!.title, 100);
+    const title = oneLine(titleOf(id, feature), 100);
     const edits: Edit[] = [...merged, ...checkFiles, ...briefEdits(base, candidate)];
     if (plan) edits.push({ path: base.planFile, text: plan.text });
     if (feature) edits.push({ path: base.planFile, text: setPasses(base.plan!, passing.set(id, true)) });
@@ -98,9 +96,4 @@ async function trailersOf(
   ];
   const checks = written.map(({ path, blob }): [string, string] => [blob.id, oneLine(path)]);
   return trailersFor(id, { criteria: feature && criteriaHash(feature), proof: draft?.proof, checks });
-}
-
-function asSetback(error: unknown): Setback {
-  if (!(error instanceof UserError)) throw error;
-  return { reason: 'plan', summary: `The plan is not usable: ${oneLine(error.message)}`, detail: error.message };
 }

@@ -23,6 +23,17 @@ export function choreOf(task: string): Chore | undefined {
   return task.startsWith('pawl:') ? (task.split(':')[1] as Chore) : undefined;
 }
 
+/** Whether a build can be done without it. */
+export function isOptional(task: string): boolean {
+  const chore = choreOf(task);
+  return chore !== undefined && CHORES[chore].optional;
+}
+
+export function isPlanning(task: string): boolean {
+  const chore = choreOf(task);
+  return chore !== undefined && ['initializer', 'reviewer'].includes(CHORES[chore].role);
+}
+
 export function addTask(number: number): string {
   return `${ADD}${number}`;
 }
@@ -39,4 +50,10 @@ export function checkToSteady(task: string): string {
 export function nameOf(task: string): string {
   const chore = choreOf(task);
   return chore === 'add' ? 'plan' : (chore ?? task);
+}
+
+/** A feature that has left the plan goes by its id. */
+export function titleOf(task: string, feature?: { title: string }): string {
+  const chore = choreOf(task);
+  return chore ? CHORES[chore].title : (feature?.title ?? task);
 }

@@ -49,16 +49,18 @@ export function readEntry(node: Node, source: Source): Entry {
 /** The members that Pawl knows and that say something, each field's preferred name first. */
 function fieldsOf(node: Node, { text, problems }: Source): Fields {
   const fields: Fields = {};
-  for (const child of node.children) {
-    const field = child.key.field;
+  const { children } = node;
+  for (const child of children) {
+    const { field, name } = child.key;
     if (!field) continue;
-
-    const twin = node.children.find((other) => other.key.name === child.key.name)!;
+    let first = 0;
+    while (children[first]!.key.name !== name) first++;
+    const twin = children[first]!;
     if (twin !== child) {
       // Two equal `passes` would disagree as soon as Pawl flipped one.
       if (field !== 'passes' && text.slice(twin.start, twin.end) === text.slice(child.start, child.end)) continue;
       problems.addRepeat(twin, child);
-    } else if (!isBlank(child) || (child.key.name === 'id' && child.value !== null)) {
+    } else if (!isBlank(child) || (name === 'id' && child.value !== null)) {
       const names = NAMES[field];
       fields[field] = fields[field]
         ? [...fields[field], child].sort((a, b) => names.indexOf(a.key.name) - names.indexOf(b.key.name))

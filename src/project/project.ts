@@ -1,7 +1,10 @@
+import { UserError } from '../errors.ts';
 import { criteriaHash } from '../plan/criteria.ts';
 import type { Feature } from '../plan/feature.ts';
+import { nearest } from '../plan/nearest.ts';
 import type { Plan } from '../plan/parse.ts';
 import type { Blob } from '../repo/repository.ts';
+import { oneLine } from '../text.ts';
 import type { Proofs } from './proofs.ts';
 
 /** The person's project at one commit: everything that a decision depends on, read once. */
@@ -49,4 +52,13 @@ export function isReworded(project: Project, feature: Feature): boolean {
 export function featureOfCheck(project: Project, file: string): string | undefined {
   for (const [id, check] of project.checks) if (check === file) return id;
   return undefined;
+}
+
+/** `others` are further names that the person may have meant. */
+export function noSuchFeature(project: Project, id: string, others: string[] = []): UserError {
+  const meant = nearest(id, [...(project.plan?.byId.keys() ?? []), ...others]);
+  return new UserError(
+    `There is no feature with the id ${oneLine(id)}.${meant ? ` Did you mean ${oneLine(meant)}?` : ''}`,
+    'To see the ids, type: pawl status',
+  );
 }

@@ -1,5 +1,6 @@
 import type { Ending, SessionResult } from '../jobs/job.ts';
-import type { SessionStart } from '../journal/events.ts';
+import { isOptional } from '../journal/chores.ts';
+import type { EventBody, SessionStart, Work } from '../journal/events.ts';
 import { oneLine } from '../text.ts';
 import type { Standing } from './needs.ts';
 
@@ -20,4 +21,11 @@ export function pauseReason(ending: Ending): string | undefined {
   return ending.kind === 'limit' || ending.kind === 'refused' || ending.kind === 'unable'
     ? oneLine(ending.detail)
     : undefined;
+}
+
+/** A chore that only polishes is not worth the person's time. */
+export function question({ step, session: { task } }: Aftermath, text: string, work?: Work): EventBody {
+  return isOptional(task)
+    ? { type: 'dropped', task, text: `It had a question: ${oneLine(text)}` }
+    : { type: 'asked', step, task, text, work };
 }

@@ -1,4 +1,4 @@
-import { choreOf, CHORES, PLAN, REPAIR } from '../journal/chores.ts';
+import { choreOf, isPlanning, PLAN, REPAIR } from '../journal/chores.ts';
 import type { State } from '../journal/state.ts';
 import type { Feature } from '../plan/feature.ts';
 import { chainLengths } from '../plan/graph.ts';
@@ -41,11 +41,6 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
     ready.filter((feature) => urgency(feature) === level).map(({ id }) => id),
   );
   return [...broken, ...planners, ...chores.filter((id) => !isPlanning(id)), ...rest.flat()];
-}
-
-export function isPlanning(id: string): boolean {
-  const chore = choreOf(id);
-  return chore !== undefined && ['initializer', 'reviewer'].includes(CHORES[chore].role);
 }
 
 /** With several jobs, the build ends no sooner than its longest chain, so that chain goes first. */

@@ -1,19 +1,17 @@
-import { UserError } from '../errors.ts';
-import { choreOf, CHORES } from '../journal/chores.ts';
+import { isOptional, isPlanning } from '../journal/chores.ts';
 import type { EventBody, Setback, Work } from '../journal/events.ts';
 import { INIT_FILE, NOTES_FILE, refNameOf } from '../project/layout.ts';
 import { addedNotes } from '../project/notes.ts';
 import { writeCommit } from '../repo/commit.ts';
 import { allowedChanges, builderMayChange } from '../roles/permissions.ts';
-import { planAfter } from '../roles/planning.ts';
+import { planAfter, unusablePlan } from '../roles/planning.ts';
+import { protectedBy } from '../settings/agents.ts';
 import { gistOf, listed, oneLine, tail } from '../text.ts';
-import { pauseReason, type Aftermath } from './aftermath.ts';
-import { isPlanning } from './agenda.ts';
+import { pauseReason, question, type Aftermath } from './aftermath.ts';
 import { noWork } from './candidate.ts';
 import type { Context } from './context.ts';
 
 const LONGEST_NOTES = 20_000;
-const NOTHING_ADDED = 'No feature was added to the plan.';
 
 /** What comes of a session of any role but the tester's. */
 export async function builderOutcome(context: Context, aftermath: Aftermath): Promise<EventBody> {
@@ -33,15 +31,11 @@ export async function builderOutcome(context: Context, aftermath: Aftermath): Pr
 
   const { work, dropped, progressed } = await takeWork(context, aftermath);
   const turnBack = (setback: Setback): EventBody => ({ type: 'turned-back', ...about, setback, work });
-  const chore = choreOf(session.task);
-  const optional = chore !== undefined && CHORES[chore].optional;
+  const optional = isOptional(session.task);
 
   const reason = pauseReason(ending);
   if (reason) return { type: 'paused', ...about, reason, work: progressed ? { ...work, resumable: true } : undefined };
-  if (report?.kind === 'question') {
-    if (optional) return { type: 'dropped', task: session.task, text: `It had a question: ${oneLine(report.text)}` };
-    return { type: 'asked', ...about, text: report.text, work: { ...work, resumable: true } };
-  }
+  if (report?.kind === 'question') return question(aftermath, report.text, { ...work, resumable: true });
   if (report?.kind === 'unfinished' || ending.kind === 'context-full') {
     const detail = report?.text ?? 'The session ran out of context.';
     return turnBack({ reason: 'unfinished', summary: `Unfinished: ${oneLine(detail)}`, detail, progressed });
@@ -55,11 +49,13 @@ export async function builderOutcome(context: Context, aftermath: Aftermath): Pr
   }
 
   if (isPlanning(session.task)) {
-    const problem = await planProblem(context, work);
-    if (problem === NOTHING_ADDED && optional)
-      return { type: 'dropped', task: session.task, text: 'The plan misses nothing.' };
-    if (problem)
-      return turnBack({ reason: 'plan', summary: `The plan is not usable: ${oneLine(problem)}`, detail: problem });
+    const { repository, head } = context;
+    const plan = await planAfter(repository, head.project, work);
+    if ('reason' in plan) return turnBack(plan);
+    if (plan.added === 0 && optional) return { type: 'dropped', task: session.task, text: 'The plan misses nothing.' };
+    if (plan.added === 0) return turnBack(unusablePlan('No feature was added to the plan.'));
+    if (!head.project.plan && !(await repository.files(work.commit, [INIT_FILE])).has(INIT_FILE))
+      return turnBack(unusablePlan(`There is no ${INIT_FILE}.`));
   } else if (optional && work.commit === work.base) {
     return { type: 'dropped', task: session.task, text: 'It changed nothing.' };
   }
@@ -78,7 +74,7 @@ async function takeWork(
 
   const changes = await repository.changes(base, saved);
   const own = session.commit === base ? changes : await repository.changes(session.commit, saved);
-  const mayChange = builderMayChange(role, project, settings.protect);
+  const mayChange = builderMayChange(role, project, protectedBy(settings));
   const allowed = allowedChanges(changes, mayChange);
   const planning = isPlanning(session.task);
   const isCarried = (path: string): boolean => path === NOTES_FILE || (planning && path === project.planFile);
@@ -108,16 +104,4 @@ async function takeWork(
   };
   const progressed = own.some(({ path }) => mayChange(path) || isCarried(path));
   return { work, dropped: dropped.slice(0, 20), progressed };
-}
-
-async function planProblem({ repository, head: { project } }: Context, work: Work): Promise<string | undefined> {
-  try {
-    const { added } = await planAfter(repository, project, work);
-    if (added === 0) return NOTHING_ADDED;
-  } catch (error) {
-    if (error instanceof UserError) return error.message;
-    throw error;
-  }
-  const hasInit = project.plan !== undefined || (await repository.files(work.commit, [INIT_FILE])).has(INIT_FILE);
-  return hasInit ? undefined : `There is no ${INIT_FILE}.`;
 }

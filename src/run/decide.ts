@@ -1,10 +1,10 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
 import type { Role } from '../jobs/job.ts';
-import { choreOf, CHORES, PLAN, REVIEW, steadyTask, TIDY } from '../journal/chores.ts';
+import { choreOf, isOptional, isPlanning, PLAN, REVIEW, steadyTask, TIDY } from '../journal/chores.ts';
 import type { EventBody, Outcome, Setback, StepKind, WaitKind } from '../journal/events.ts';
 import { quirksOf, type State } from '../journal/state.ts';
 import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
-import { agendaOf, isPlanning, type Rules } from './agenda.ts';
+import { agendaOf, type Rules } from './agenda.ts';
 import { isSettled, needOf, standingOf, type Standing } from './needs.ts';
 
 const TESTER_MISSES = 3;
@@ -73,13 +73,12 @@ function isWaiting({ state, now }: Situation, on: WaitKind): boolean {
 
 function giveUpOn({ id, task }: Standing, rules: Rules): EventBody | undefined {
   const chore = choreOf(id);
-  const optional = chore !== undefined && CHORES[chore].optional;
   const outOfAttempts = task.next === 'build' && task.attempts >= (chore === 'tidy' ? 1 : rules.attempts);
   if (chore === 'steady' && task.next === 'build')
     return { type: 'dropped', task: id, text: task.setback?.summary ?? '' };
   const last = task.misses >= TESTER_MISSES ? task.miss : outOfAttempts ? task.setback : undefined;
   if (!last) return undefined;
-  return optional
+  return isOptional(id)
     ? { type: 'dropped', task: id, text: last.summary }
     : { type: 'blocked', task: id, text: last.summary, signature: signatureOf(id, last) };
 }
@@ -162,10 +161,7 @@ export function isOverBudget({ state, rules }: Pick<Situation, 'state' | 'rules'
 /** Done outranks every limit. What the person skipped, and a chore that only polishes, do not stand in its way. */
 function isDone({ project, state, rules }: Situation): boolean {
   if (!project.plan) return false;
-  const owed = [...state.tasks.keys()].filter((id) => {
-    const chore = choreOf(id);
-    return chore && chore !== 'plan' && !CHORES[chore].optional;
-  });
+  const owed = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && !isOptional(id));
   if (rules.planOnly) return !owed.some(isPlanning);
   const settled = project.plan.features.every(
     (feature) => isSettled(project, feature, rules.trustClaims) || state.tasks.get(feature.id)?.skipped,

@@ -1,3 +1,4 @@
+import { labelOf } from '../agents/catalogue.ts';
 import { UserError } from '../errors.ts';
 import { jobBasics } from '../gate/checker.ts';
 import type { Role, SessionJob, SessionResult } from '../jobs/job.ts';
@@ -28,7 +29,7 @@ export async function holdSession(context: Context, step: string, id: string, ro
     task: id,
     role,
     attempt: (role === 'tester' ? task.misses : task.attempts) + 1,
-    agent: agent.model ? `${agent.name} (${agent.model})` : agent.name,
+    agent: labelOf(agent),
     ref: `refs/pawl/attempts/${refNameOf(id)}/${step}`,
     resumed: work !== undefined,
     ...(await layOut(context, standing, role, work)),

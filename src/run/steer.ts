@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../errors.ts';
-import { nameOf } from '../journal/chores.ts';
+import { choreOf, nameOf } from '../journal/chores.ts';
 import type { SteeringBody } from '../journal/events.ts';
 import { isWaiting, post } from '../journal/inbox.ts';
 import { Journal } from '../journal/journal.ts';
-import { isPassing } from '../project/project.ts';
+import { isPassing, noSuchFeature } from '../project/project.ts';
 import { readSnapshot, type Snapshot } from '../status/read.ts';
 import { oneLine } from '../text.ts';
 import type { ProjectOptions } from './options.ts';
@@ -53,7 +53,7 @@ function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody {
   const named = [...state.tasks].filter(([id]) => id === message.task || nameOf(id) === message.task);
   const task = (named.find(([, { blocked }]) => blocked) ?? named[0])?.[0] ?? feature?.id;
   const shown = oneLine(message.task);
-  if (!task) throw new UserError(`There is no feature with the id ${shown}.`, 'To see the ids, type: pawl status');
+  if (!task) throw noSuchFeature(project, message.task);
   if (feature?.id === task && isPassing(project, feature)) {
     throw new UserError(
       `${shown} passes already.`,
@@ -63,7 +63,7 @@ function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody {
   if (message.type === 'answer' && !state.tasks.get(task)?.blocked) {
     throw new UserError(`${shown} has no open question.`, 'To tell later sessions something, type: pawl note "…"');
   }
-  if (message.type === 'skip' && task !== feature?.id && !task.startsWith('pawl:add'))
+  if (message.type === 'skip' && task !== feature?.id && choreOf(task) !== 'add')
     throw new UserError(`${shown} cannot be skipped.`);
   return { ...message, task };
 }

@@ -1,4 +1,3 @@
-import { choreOf } from '../journal/chores.ts';
 import type { CheckFile, EventBody, Setback } from '../journal/events.ts';
 import { criteriaHash } from '../plan/criteria.ts';
 import { checkFilesOf, fixturesFile } from '../project/layout.ts';
@@ -6,7 +5,7 @@ import type { Change } from '../repo/repository.ts';
 import { countAssertions } from '../roles/assertions.ts';
 import { testerMayAdd } from '../roles/permissions.ts';
 import { listed, oneLine } from '../text.ts';
-import { pauseReason, type Aftermath } from './aftermath.ts';
+import { pauseReason, question, type Aftermath } from './aftermath.ts';
 import { noWork } from './candidate.ts';
 import type { Context } from './context.ts';
 
@@ -19,11 +18,7 @@ export async function testerOutcome(context: Context, aftermath: Aftermath): Pro
   const reason = pauseReason(ending);
   if (reason) return { type: 'paused', ...about, reason };
   if (ending.kind === 'crashed' || ending.kind === 'timed-out') return miss(aftermath, ending.detail);
-  if (report?.kind === 'question') {
-    if (choreOf(session.task))
-      return { type: 'dropped', task: session.task, text: `It had a question: ${oneLine(report.text)}` };
-    return { type: 'asked', ...about, text: report.text };
-  }
+  if (report?.kind === 'question') return question(aftermath, report.text);
   if (report?.kind === 'unfinished') return miss(aftermath, `The tester did not finish: ${report.text}`);
 
   // A link could point at a file that a coder may change.

@@ -6,8 +6,8 @@ import { suiteOf } from '../gate/suite.ts';
 import type { Check, CheckResult, JobEvent } from '../jobs/job.ts';
 import { saveEvidence } from '../journal/journal.ts';
 import { quirksOf } from '../journal/state.ts';
-import { isBrowserCheck } from '../project/layout.ts';
-import { blobOf, isClaimed } from '../project/project.ts';
+import { isBrowserCheck, projectCheck } from '../project/layout.ts';
+import { blobOf, isClaimed, noSuchFeature } from '../project/project.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
 import { workspacesOf } from '../runners/local/workspaces.ts';
 import { requireChromium, requireSandbox } from '../sandbox/requirements.ts';
@@ -91,7 +91,7 @@ export async function verify({
     };
   };
   const features = project.plan!.features.filter(({ id }) => ids.length === 0 || ids.includes(id));
-  const shared = checks.filter(({ file }) => file.endsWith('/_project.sh'));
+  const shared = checks.filter(({ file }) => file === projectCheck(project.checksFolder));
   const verdicts = [
     ...features.map((feature) =>
       verdictOf(
@@ -113,8 +113,7 @@ function chosenChecks({ project, state }: Snapshot, ids: string[]): Check[] {
     alone: quirksOf(state, file, blobOf(project, file)).alone,
   });
   for (const id of ids) {
-    if (!project.plan!.byId.has(id))
-      throw new UserError(`There is no feature with the id ${oneLine(id)}.`, 'To see the ids, type: pawl status');
+    if (!project.plan!.byId.has(id)) throw noSuchFeature(project, id);
     if (!project.checks.has(id))
       throw new UserError(`${oneLine(id)} has no check yet.`, 'To have a tester write one, type: pawl run');
   }

@@ -1,6 +1,7 @@
 import type { JobEvent, TranscriptEntry } from '../jobs/job.ts';
 import type { EventBody } from '../journal/events.ts';
 import type { Journal } from '../journal/journal.ts';
+import { toolName } from '../status/transcript.ts';
 import { parseLine } from '../system/json-lines.ts';
 import { oneLine } from '../text.ts';
 
@@ -57,5 +58,5 @@ function describe({ kind, tool = '', text }: TranscriptEntry): string {
   if (kind !== 'tool') return oneLine(kind === 'output' ? (text.trimEnd().split('\n').at(-1) ?? '') : text, 120);
   const input = parseLine<Record<string, unknown>>(text) ?? {};
   const subject = Object.values(input).find((value) => typeof value === 'string') ?? '';
-  return oneLine(`${tool.replace(/^mcp__\w+?__/, '')} ${subject.replace(/^\/\S*\/workspace\//, '')}`, 120);
+  return oneLine(`${toolName(tool)} ${subject.replace(/^\/\S*\/workspace\//, '')}`, 120);
 }

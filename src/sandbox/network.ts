@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Dispatcher } from 'undici';
 import type { Settings } from '../settings/schema.ts';
 import { forward, isLoopback } from '../system/sockets.ts';
-import type { Setting } from '../worker/protocol.ts';
+import type { Provisions } from '../worker/protocol.ts';
 import { pick } from './job-home.ts';
 import { PROXY_VARIABLES, type Contact } from './keeper.ts';
 import { PUBLIC_REGISTRIES } from './registries.ts';
@@ -20,7 +20,7 @@ interface NetworkOptions {
 /** What jobs may reach, and what they have reached. */
 export class Network {
   /** Ports on this machine's loopback that jobs may use, each with the socket that leads to it. */
-  readonly routes: Setting['routes'] = [];
+  readonly routes: Provisions['routes'] = [];
   onDenied?: (host: string) => void;
   readonly #options: NetworkOptions;
   /** The ones that the person has configured. */

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { PROVIDERS, type ProviderName } from '../agents/catalogue.ts';
 import { agentsInUse } from '../settings/agents.ts';
 import type { Settings } from '../settings/schema.ts';
-import type { Setting } from '../worker/protocol.ts';
+import type { Provisions } from '../worker/protocol.ts';
 import { findChromium } from './chromium.ts';
 import { furnishHome, pick } from './job-home.ts';
 import { Keeper } from './keeper.ts';
@@ -112,7 +112,7 @@ export class Sandbox {
   }
 
   /** What a job is handed. This fills its empty `home`. */
-  provide(home: string, cache: string): Pick<Setting, 'env' | 'files' | 'routes' | 'browser'> {
+  provide(home: string, cache: string): Pick<Provisions, 'env' | 'files' | 'routes' | 'browser'> {
     const { settings, env, project } = this.#options;
     const providers = this.#options.providers ?? agentsInUse(settings).flatMap(({ provider }) => provider ?? []);
     const modelKeys = providers.flatMap((provider) => PROVIDERS[provider].keys);

@@ -37,6 +37,11 @@ export function agentsInUse(settings: Settings): AgentChoice[] {
   return [...new Map(all.map((agent) => [JSON.stringify(agent), agent])).values()];
 }
 
+/** Globs of files that no session may change: the person's, and those through which it could steer a later one. */
+export function protectedBy(settings: Settings): string[] {
+  return [...settings.protect, ...agentsInUse(settings).flatMap(({ name }) => AGENTS[name].obeys ?? [])];
+}
+
 /** The cap on a run's spend. A cap that could not be enforced is refused rather than ignored. */
 export function budgetOf(settings: Settings): number | undefined {
   const agents = agentsInUse(settings);

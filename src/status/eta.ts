@@ -1,6 +1,7 @@
 /** The time left, from how fast this run has lately landed features. A browser can bundle it. */
 import { choreOf, PLAN } from '../journal/chores.ts';
 import type { PawlEvent } from '../journal/events.ts';
+import type { FeatureState } from './status.ts';
 
 const FEWEST_LANDINGS = 3;
 
@@ -31,6 +32,11 @@ export function applyToPace(pace: Pace, event: PawlEvent): void {
   } else if (event.type === 'landed' && !choreOf(event.task)) {
     pace.marks = [...pace.marks.slice(-KEPT_LANDINGS), workingTime(pace, event.at)];
   }
+}
+
+/** How many features a run has yet to land. */
+export function remainingOf(features: { state: FeatureState }[]): number {
+  return features.filter(({ state }) => state === 'todo' || state === 'working' || state === 'claimed').length;
 }
 
 /** Milliseconds until `remaining` more features have landed. Nothing until there are landings to judge by. */

@@ -26,7 +26,8 @@ export async function status(options: ProjectOptions = {}): Promise<Status> {
   return statusOf(project, state, { live, trustClaims: settings.trustClaims });
 }
 
-export async function readSnapshot(options: ProjectOptions): Promise<Snapshot> {
+/** `folded` is for a caller that has read the journal already. */
+export async function readSnapshot(options: ProjectOptions, folded?: State): Promise<Snapshot> {
   // A plan that is somewhere else has no checks and no journal, but can still be read.
   const path = options.plan && resolve(options.projectDir ?? '.', options.plan);
   const outside = path && relative(resolve(options.projectDir ?? '.'), path).startsWith('../') ? path : undefined;
@@ -34,7 +35,7 @@ export async function readSnapshot(options: ProjectOptions): Promise<Snapshot> {
   const repository = outside ? undefined : site.repository;
 
   const tip = repository?.resolve('HEAD');
-  const state = repository ? readState(repository.pawlFolder) : newState();
+  const state = folded ?? (repository ? readState(repository.pawlFolder) : newState());
   const settings = withRememberedPlan(site, state);
   const commit = await tip;
   const committed = repository && commit ? await loadProject(repository, commit, settings) : undefined;

@@ -1,11 +1,11 @@
-import { choreOf, CHORES, nameOf } from '../journal/chores.ts';
+import { choreOf, nameOf, titleOf } from '../journal/chores.ts';
 import type { Outcome, StepKind } from '../journal/events.ts';
 import { quirksOf, type State } from '../journal/state.ts';
 import type { Feature } from '../plan/feature.ts';
 import { blobOf, isClaimed, isPassing, type Project } from '../project/project.ts';
 import type { Proof } from '../project/proofs.ts';
 import { unmetDependencies } from '../run/needs.ts';
-import { shellWord } from '../text.ts';
+import { commandOn } from './phrases.ts';
 
 export type FeatureState = 'todo' | 'working' | 'passing' | 'claimed' | 'blocked' | 'skipped';
 
@@ -132,18 +132,8 @@ function requestsOf(project: Project, state: State): Request[] {
     )
       return [];
     const id = nameOf(task);
-    const word = `${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
-    const command = blocked.question ? `pawl answer ${word} "…"` : `pawl retry ${word}`;
-    return [
-      {
-        kind: blocked.question ? 'question' : 'blocked',
-        task,
-        id,
-        title: chore ? CHORES[chore].title : feature!.title,
-        text: blocked.text,
-        command,
-      },
-    ];
+    const [kind, verb] = blocked.question ? (['question', 'answer'] as const) : (['blocked', 'retry'] as const);
+    return [{ kind, task, id, title: titleOf(task, feature), text: blocked.text, command: commandOn(verb, id) }];
   });
   return requests.sort((a, b) => b.kind.localeCompare(a.kind));
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, chmodSync, constants, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 
 /** Also removes what a build left read-only. */
@@ -24,11 +25,11 @@ export function emptyFolder(path: string): string {
 }
 
 /** Empties a folder and keeps the folder itself, which a sandbox may already have mounted. */
-export function clearFolder(path: string): string {
+export async function clearFolder(path: string): Promise<void> {
   mkdirSync(path, { recursive: true });
   chmodSync(path, 0o700);
-  for (const name of readdirSync(path)) remove(join(path, name));
-  return path;
+  const entries = readdirSync(path).map((name) => join(path, name));
+  await Promise.all(entries.map((entry) => rm(entry, { recursive: true, force: true }).catch(() => remove(entry))));
 }
 
 export function isInside(path: string, folder: string): boolean {

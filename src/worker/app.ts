@@ -24,7 +24,7 @@ export class App {
   private constructor(assignment: Assignment, port: number) {
     this.#assignment = assignment;
     this.#port = port;
-    this.#dataFolder = emptyFolder(join(assignment.setting.scratch, 'data'));
+    this.#dataFolder = emptyFolder(join(assignment.provisions.scratch, 'data'));
   }
 
   static async for(assignment: Assignment): Promise<App> {
@@ -42,20 +42,20 @@ export class App {
   }
 
   async start({ keepData = false } = {}): Promise<AppState> {
-    const { job, setting, signal } = this.#assignment;
+    const { job, provisions, signal } = this.#assignment;
     await this.stop();
     if (!keepData) emptyFolder(this.#dataFolder);
     this.fresh = !keepData;
     this.state = { kind: 'no-server' };
-    if (existsSync(join(setting.workspace, INIT_FILE))) {
-      const init = start('bash', scriptArguments(setting.workspace, INIT_FILE), {
-        cwd: setting.workspace,
+    if (existsSync(join(provisions.workspace, INIT_FILE))) {
+      const init = start('bash', scriptArguments(provisions.workspace, INIT_FILE), {
+        cwd: provisions.workspace,
         env: { ...this.env, PAWL_APP: this.#dataFolder },
       });
       this.#init = init;
       this.state = await untilReady({
         init,
-        script: join(setting.workspace, INIT_FILE),
+        script: join(provisions.workspace, INIT_FILE),
         processes: () => findProcesses(this.#mark, init.process.pid),
         port: this.#port,
         url: job.url,

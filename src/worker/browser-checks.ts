@@ -13,30 +13,29 @@ const NO_SERVER = 'This check needs a browser, but init.sh starts no server.';
 /** Runs specs with Pawl's own Playwright and settings. Nothing in the project can configure it. */
 export async function runBrowserChecks(run: CheckRun): Promise<void> {
   const { assignment, app, signal } = run;
-  const { job, setting } = assignment;
+  const { job, provisions } = assignment;
   const files = run.files.slice(0, MOST_AT_ONCE);
   const failAll = (output: string): void => {
     for (const file of files) run.onOutcome({ file, status: 'failed', output, ms: 0, judged: [], attachments: [] });
   };
-  if (!setting.browser) throw new CannotRun('There is no Chromium to run browser checks with.');
+  if (!provisions.browser) throw new CannotRun('There is no Chromium to run browser checks with.');
   if (app.state.kind !== 'serving') return failAll(NO_SERVER);
 
   const runner = PlaywrightRunner.take(assignment);
   const { child } = runner;
   const options: SuiteOptions = {
-    workspace: setting.workspace,
+    workspace: provisions.workspace,
     checksFolder: job.checksFolder,
     files,
     output: runner.output,
     url: app.env.APP_URL,
-    browser: setting.browser,
     browserArguments: await browserArguments(assignment.env),
     timeout: job.checkTimeout,
     width: Math.min(run.width, files.length),
     stopAtFailure: run.stopAtFailure,
     ...run.keep,
   };
-  runner.begin({ ...app.env, PAWL_SUITE: JSON.stringify(options) });
+  runner.begin({ ...app.env, PAWL_CHROMIUM: provisions.browser, PAWL_SUITE: JSON.stringify(options) });
 
   let tampered = (): string | undefined => undefined;
   let outcomes = 0;

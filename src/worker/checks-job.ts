@@ -24,10 +24,10 @@ export async function runChecksJob(assignment: Assignment<ChecksJob>): Promise<C
 }
 
 async function check(assignment: Assignment<ChecksJob>, app: App): Promise<ChecksResult> {
-  const { job, setting } = assignment;
+  const { job, provisions } = assignment;
   const opensPages = job.checks.some(({ file }) => isBrowserCheck(file));
   // The sandbox makes the checks read-only. This is what guards them under --no-sandbox.
-  const tampered = seal(join(setting.workspace, job.checksFolder));
+  const tampered = seal(join(provisions.workspace, job.checksFolder));
   const refuseTampering = (): void => {
     const file = tampered();
     if (file) throw new AppFailed(`The app changed ${job.checksFolder}/${file}, which it may not do.`);
@@ -40,7 +40,7 @@ async function check(assignment: Assignment<ChecksJob>, app: App): Promise<Check
     if (state.kind === 'no-server' && needsPage) await app.serveBlank();
   };
 
-  if (opensPages && setting.browser) PlaywrightRunner.prepare(assignment);
+  if (opensPages && provisions.browser) PlaywrightRunner.prepare(assignment);
   await restart();
   const results = await new Replay(assignment, app, { failFast: job.failFast, width: job.width, restart }).run(
     job.checks,

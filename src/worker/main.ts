@@ -6,7 +6,7 @@ import type { Job } from '../jobs/job.ts';
 import { onLines, sendLine } from '../system/json-lines.ts';
 import { forward } from '../system/sockets.ts';
 import { runChecksJob } from './checks-job.ts';
-import { HEARTBEAT_MS, type Assignment, type FromWorker, type Setting, type ToWorker } from './protocol.ts';
+import { HEARTBEAT_MS, type Assignment, type FromWorker, type Provisions, type ToWorker } from './protocol.ts';
 import { runSessionJob } from './session-job.ts';
 
 // Scripts and agents free a port with `pkill node`. Under this name, the worker is not among the victims.
@@ -21,7 +21,7 @@ let working = false;
 process.stdout.on('error', () => interruption.abort());
 process.stdin.on('end', () => (working ? interruption.abort() : process.exit()));
 onLines<ToWorker>(process.stdin, (message) => {
-  if (message.type === 'job') void carryOut(message.job, message.setting);
+  if (message.type === 'job') void carryOut(message.job, message.provisions);
   else interruption.abort();
 });
 send({ type: 'heartbeat' });
@@ -30,20 +30,22 @@ function send(message: FromWorker): void {
   sendLine(process.stdout, message);
 }
 
-async function carryOut(job: Job, setting: Setting): Promise<void> {
+async function carryOut(job: Job, provisions: Provisions): Promise<void> {
   working = true;
   setInterval(send, HEARTBEAT_MS, { type: 'heartbeat' });
 
-  for (const [path, base64] of Object.entries(setting.files)) {
-    mkdirSync(dirname(join(setting.workspace, path)), { recursive: true });
-    writeFileSync(join(setting.workspace, path), base64, 'base64');
+  for (const [path, base64] of Object.entries(provisions.files)) {
+    mkdirSync(dirname(join(provisions.workspace, path)), { recursive: true });
+    writeFileSync(join(provisions.workspace, path), base64, 'base64');
   }
-  await Promise.all(setting.routes.map(({ port, socket }) => forward({ host: '127.0.0.1', port }, { path: socket })));
+  await Promise.all(
+    provisions.routes.map(({ port, socket }) => forward({ host: '127.0.0.1', port }, { path: socket })),
+  );
 
   const { PAWL_RUNTIME: _runtime, PAWL_PROGRAM: _program, ...inherited } = process.env as Record<string, string>;
   const assignment = {
-    setting,
-    env: { ...inherited, ...setting.env },
+    provisions,
+    env: { ...inherited, ...provisions.env },
     signal: interruption.signal,
     send,
     emit: (event) => send({ type: 'event', event }),

@@ -24,14 +24,14 @@ export class PlaywrightRunner {
   readonly #mark: string;
   #begin!: (env: string) => void;
 
-  private constructor({ setting, env }: Assignment) {
-    const folder = mkdtempSync(join(setting.scratch, 'playwright-'));
+  private constructor({ provisions, env }: Assignment) {
+    const folder = mkdtempSync(join(provisions.scratch, 'playwright-'));
     this.output = join(folder, 'output');
     this.compiled = join(folder, 'compiled');
     this.#mark = `PAWL_BROWSER=${folder}`;
     const [launch, config] = ['launch', 'config'].map((name) => shipped(`dist/worker/playwright/${name}.js`));
     this.child = start(process.execPath, [...NODE_FLAGS, launch!, PLAYWRIGHT_CLI, 'test', '--config', config!], {
-      cwd: setting.workspace,
+      cwd: provisions.workspace,
       env: { ...env, PAWL_BROWSER: folder, PLAYWRIGHT_TRANSFORM_CACHE_DIR: this.compiled, FORCE_COLOR: '0' },
       input: new Promise((resolve) => (this.#begin = resolve)),
       channel: true,

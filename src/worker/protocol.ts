@@ -6,7 +6,7 @@ export const HEARTBEAT_MS = 2000;
 export const SPARE_GIT_FOLDER = 'git';
 
 /** The parts of a job that belong to the machine that it runs on. */
-export interface Setting {
+export interface Provisions {
   workspace: string;
   /** Outside the workspace, and holds nothing of an earlier job. */
   scratch: string;
@@ -32,7 +32,7 @@ export interface ModelRoute {
   token: string;
 }
 
-export type ToWorker = { type: 'job'; job: Job; setting: Setting } | { type: 'interrupt' };
+export type ToWorker = { type: 'job'; job: Job; provisions: Provisions } | { type: 'interrupt' };
 
 export type FromWorker =
   | { type: 'heartbeat' }
@@ -45,7 +45,7 @@ export type FromWorker =
 /** A job in progress, as the parts of a worker see it. */
 export interface Assignment<J extends Job = Job> {
   job: J;
-  setting: Setting;
+  provisions: Provisions;
   /** The environment of everything that the job starts. */
   env: Record<string, string>;
   signal: AbortSignal;

@@ -18,8 +18,8 @@ export async function startServers(
   assignment: Assignment<SessionJob>,
   bench: Workbench,
 ): Promise<{ servers: Session['servers']; configFile: string }> {
-  const { setting, env } = assignment;
-  const socket = join(setting.temporary, 'tools');
+  const { provisions, env } = assignment;
+  const socket = join(provisions.temporary, 'tools');
   const tools = createServer((connection) => {
     connection.on('error', () => {});
     void import('./tools.ts').then(({ serveTools }) => serveTools(connection, assignment, bench));
@@ -27,20 +27,20 @@ export async function startServers(
   await listen(tools, { path: socket });
   const servers: Session['servers'] = { pawl: { command: process.execPath, args: ['--eval', PIPE, socket] } };
 
-  if (setting.browser) {
-    const config = join(setting.scratch, 'browser.json');
+  if (provisions.browser) {
+    const config = join(provisions.scratch, 'browser.json');
     const launchOptions = {
-      executablePath: setting.browser,
+      executablePath: provisions.browser,
       headless: true,
       chromiumSandbox: false,
       args: await browserArguments(env),
     };
     const browser = { browserName: 'chromium', isolated: true, launchOptions };
-    writeFileSync(config, JSON.stringify({ browser, outputDir: join(setting.scratch, 'browser') }));
+    writeFileSync(config, JSON.stringify({ browser, outputDir: join(provisions.scratch, 'browser') }));
     servers.browser = { command: process.execPath, args: [PLAYWRIGHT_CLI, 'mcp', '--config', config] };
   }
 
-  const configFile = join(setting.scratch, 'mcp.json');
+  const configFile = join(provisions.scratch, 'mcp.json');
   writeFileSync(configFile, JSON.stringify({ mcpServers: servers }));
   return { servers, configFile };
 }

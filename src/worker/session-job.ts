@@ -14,9 +14,9 @@ import { Watchdog } from './watchdog.ts';
 import { Workbench } from './workbench.ts';
 
 export async function runSessionJob(assignment: Assignment<SessionJob>): Promise<SessionResult> {
-  const { job, setting, env, signal } = assignment;
+  const { job, provisions, env, signal } = assignment;
   const app = await App.for(assignment);
-  const effects = new StartUpEffects(setting.workspace, join(setting.scratch, SPARE_GIT_FOLDER), env);
+  const effects = new StartUpEffects(provisions.workspace, join(provisions.scratch, SPARE_GIT_FOLDER), env);
   const bench = new Workbench(assignment, app, effects);
   try {
     await bench.restartApp();
@@ -36,12 +36,12 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
 }
 
 async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt: string): Promise<Ending> {
-  const { job, setting, emit } = assignment;
-  const mark = join(setting.scratch, 'agent');
+  const { job, provisions, emit } = assignment;
+  const mark = join(provisions.scratch, 'agent');
   const [agent, tools, modelEnv] = await Promise.all([
     loadAgent(job.agent.name),
     startServers(assignment, bench),
-    openModelRoute(setting.model),
+    openModelRoute(provisions.model),
   ]);
   const transcript = new Transcript(emit);
   const watchdog = new Watchdog(job, `PAWL_AGENT=${mark}`, assignment.signal);
@@ -51,7 +51,7 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
   const conversation = agent({
     agent: job.agent,
     prompt,
-    workspace: setting.workspace,
+    workspace: provisions.workspace,
     env: {
       ...bench.app.env,
       PAWL_ROLE: job.role,

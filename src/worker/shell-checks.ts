@@ -23,11 +23,11 @@ export async function runShellChecks(run: CheckRun): Promise<void> {
 }
 
 async function runOne({ assignment, app }: CheckRun, file: string, signal: AbortSignal): Promise<Outcome> {
-  const { job, setting } = assignment;
+  const { job, provisions } = assignment;
   const factor = file === projectCheck(job.checksFolder) ? PROJECT_CHECK_FACTOR : 1;
   const timeout = Math.min(job.checkTimeout * factor, LONGEST_TIMER);
-  const args = scriptArguments(setting.workspace, file);
-  const options = { cwd: setting.workspace, env: app.env, signal };
+  const args = scriptArguments(provisions.workspace, file);
+  const options = { cwd: provisions.workspace, env: app.env, signal };
 
   const began = Date.now();
   const child = start('bash', args, options);

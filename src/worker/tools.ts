@@ -98,11 +98,11 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
 }
 
 function addFeatures(
-  { job, setting, emit }: Assignment<SessionJob>,
+  { job, provisions, emit }: Assignment<SessionJob>,
   chunk: z.infer<typeof feature>[],
   project = 'Project',
 ): string {
-  const file = join(setting.workspace, job.planFile);
+  const file = join(provisions.workspace, job.planFile);
   const features = chunk.map(({ depends_on, ...rest }) => ({ ...rest, dependsOn: depends_on }));
   const text = existsSync(file)
     ? appendFeatures(parsePlan(readFileSync(file, 'utf8'), job.planFile), features)

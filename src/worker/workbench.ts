@@ -17,7 +17,7 @@ export class Workbench {
 
   constructor(assignment: Assignment<SessionJob>, app: App, effects: StartUpEffects) {
     this.app = app;
-    this.reportFile = join(assignment.setting.scratch, 'report.json');
+    this.reportFile = join(assignment.provisions.scratch, 'report.json');
     this.#assignment = assignment;
     this.#effects = effects;
   }
@@ -74,14 +74,14 @@ export class Workbench {
   }
 
   #everyCheck(): string[] {
-    const { job, setting } = this.#assignment;
-    const names = this.#has(job.checksFolder) ? readdirSync(join(setting.workspace, job.checksFolder)) : [];
+    const { job, provisions } = this.#assignment;
+    const names = this.#has(job.checksFolder) ? readdirSync(join(provisions.workspace, job.checksFolder)) : [];
     return names
       .filter((name) => isBrowserCheck(name) || name.endsWith('.sh'))
       .map((name) => `${job.checksFolder}/${name}`);
   }
 
   #has(path: string): boolean {
-    return existsSync(join(this.#assignment.setting.workspace, path));
+    return existsSync(join(this.#assignment.provisions.workspace, path));
   }
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agentFor } from '../../src/settings/agents.ts';
+import { agentFor, protectedBy } from '../../src/settings/agents.ts';
 import { settingsSchema } from '../../src/settings/schema.ts';
 import { which } from '../../src/system/files.ts';
 import { checksOf, project } from '../support/project.ts';
@@ -49,4 +49,10 @@ test('an ACP command that cannot start stops the run with its own words, and cos
   expect(status, text).toBe(2);
   expect(text).toContain('no-such-agent: command not found');
   expect(app.setbacks()).toEqual([]);
+});
+
+test('no session may write the settings that Gemini would obey, while a role uses it', () => {
+  const settings = (given) => settingsSchema.parse({ protect: ['docs'], ...given });
+  expect(protectedBy(settings({ roles: { tester: { agent: 'gemini' } } }))).toEqual(['docs', '.gemini']);
+  expect(protectedBy(settings({}))).toEqual(['docs']);
 });

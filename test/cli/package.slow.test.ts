@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { agent, checksOf, project, ROOT } from '../support/project.ts';
@@ -46,4 +46,13 @@ test('doctor tries a real browser check in the sandbox, and names what is missin
   const { status, stdout } = await p.pawl('doctor');
   expect(stdout).toMatch(/✓ trial[^]*✗ agent .*ANTHROPIC_API_KEY[^]*✓ project +1 feature/);
   expect(status).toBe(2);
+});
+
+test('an installation that lacks a file is not mistaken for a sandbox that cannot start', () => {
+  const p = project({ features: ['a'], files: checksOf('a') });
+  const cli = install(p);
+  rmSync(join(dirname(cli), 'worker.js'));
+  const { status, stderr } = spawnSync(cli, ['run', '-C', p.dir, ...agent()], { env: p.env, encoding: 'utf8' });
+  expect(stderr).toMatch(/^Pawl's worker cannot start[^]*worker\.js[^]*install Pawl again/);
+  expect([status, p.setbacks()]).toEqual([2, []]);
 });

@@ -43,6 +43,17 @@ test('only a spec that ran, asserted and met no error in the page passes', async
   expect([p.has('.git/pawl'), p.git('status', '--porcelain')]).toEqual([false, '']);
 });
 
+test('a check can draw with WebGL', async () => {
+  const draws = `const gl = document.createElement('canvas').getContext('webgl');
+    const pixel = new Uint8Array(4);
+    gl.clearColor(0, 1, 0, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, pixel);
+    return pixel.join();`;
+  const p = verifying({ a: spec(`expect(await page.evaluate(() => { ${draws} })).toBe('0,255,0,255');`) });
+  expect(await p.pawl('verify')).toMatchObject({ status: 0, stdout: expect.stringContaining('1 passed') });
+});
+
 test('a landing keeps a screenshot, and lists what the tester judged', async () => {
   const p = project({ features: ['a'], files: { ...WEB_APP, 'package.json': '{"type": "module"}' } });
   const judged = specFor('a').replace(

@@ -2,12 +2,13 @@ import { UserError } from '../../errors.ts';
 import type { TranscriptEntry } from '../../jobs/job.ts';
 import { CHORES, nameOf } from '../../journal/chores.ts';
 import { readEvents, readTranscript } from '../../journal/read.ts';
-import { nearest } from '../../plan/nearest.ts';
+import { noSuchFeature } from '../../project/project.ts';
 import { applyToHistory, newHistory, type History, type SessionRecord } from '../../status/history.ts';
+import { commandOn } from '../../status/phrases.ts';
 import { readSnapshot, type Snapshot } from '../../status/read.ts';
 import { oneLine } from '../../text.ts';
 import type { Flags } from '../flags.ts';
-import { commandOn, inFull, withProject } from '../view/advice.ts';
+import { inFull, withProject } from '../view/advice.ts';
 import { wrap } from '../view/layout.ts';
 import { currentPage, print } from '../view/page.ts';
 import { sessionList } from '../view/session-list.ts';
@@ -48,11 +49,7 @@ function logTask(id: string, snapshot: Snapshot, history: History, { json, proje
 }
 
 function requireKnown(id: string, { project }: Snapshot, projectDir?: string): void {
-  const known = [...(project.plan?.byId.keys() ?? []), ...Object.keys(CHORES).map((chore) => nameOf(`pawl:${chore}`))];
-  if (known.includes(id)) return;
-  const meant = nearest(id, known);
-  throw new UserError(
-    `There is no feature with the id ${oneLine(id)}.${meant ? ` Did you mean ${oneLine(meant)}?` : ''}`,
-    withProject('To see the ids, type: pawl status', projectDir),
-  );
+  const chores = Object.keys(CHORES).map((chore) => nameOf(`pawl:${chore}`));
+  if (project.plan?.byId.has(id) || chores.includes(id)) return;
+  throw new UserError(withProject(noSuchFeature(project, id, chores).message, projectDir));
 }

@@ -1,5 +1,5 @@
 import { readEvents } from '../../journal/read.ts';
-import { applyToPace, newPace, timeLeft } from '../../status/eta.ts';
+import { applyToPace, newPace, remainingOf, timeLeft } from '../../status/eta.ts';
 import { readSnapshot, status, type Snapshot } from '../../status/read.ts';
 import { statusOf, type Status } from '../../status/status.ts';
 import type { Flags } from '../flags.ts';
@@ -19,6 +19,5 @@ function outlookOf({ repository, state: { run }, live }: Snapshot, { features }:
   if (!live) return { now, killed: run.started && !run.ended };
   const pace = newPace();
   readEvents(repository!.pawlFolder, (event) => applyToPace(pace, event));
-  const remaining = features.filter(({ state }) => !['passing', 'blocked', 'skipped'].includes(state));
-  return { now, timeLeft: timeLeft(pace, remaining.length, now) };
+  return { now, timeLeft: timeLeft(pace, remainingOf(features), now) };
 }

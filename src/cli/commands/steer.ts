@@ -1,6 +1,7 @@
 import type { SteeringBody } from '../../journal/events.ts';
 import { steer } from '../../run/steer.ts';
-import { oneLine } from '../../text.ts';
+import { confirmation } from '../../status/phrases.ts';
+import { plain } from '../../text.ts';
 import type { Flags, RunFlags } from '../flags.ts';
 
 export async function steerCommand(message: SteeringBody, { json, ...options }: Flags): Promise<void> {
@@ -16,23 +17,5 @@ export async function addCommand(text: string, flags: RunFlags): Promise<void> {
 }
 
 function confirm(message: SteeringBody, running: boolean, json?: boolean): void {
-  console.log(json ? JSON.stringify({ ...message, running }) : confirmation(message, running));
-}
-
-function confirmation(message: SteeringBody, running: boolean): string {
-  const next = running ? 'The run has it.' : 'To go on, type: pawl run';
-  switch (message.type) {
-    case 'add':
-      return 'The run has it, and its initializer will add the features.';
-    case 'note':
-      return 'Noted. Later sessions will see it.';
-    case 'answer':
-      return `Answered. ${next}`;
-    case 'retry':
-      return `${oneLine(message.task)} has fresh attempts. ${next}`;
-    case 'skip':
-      return `${oneLine(message.task)} is skipped, and features that depend on it will wait. pawl retry undoes this.`;
-    case 'stop':
-      return running ? 'Pawl will finish what is running, and then exit.' : 'Pawl is not running.';
-  }
+  console.log(json ? JSON.stringify({ ...message, running }) : plain(confirmation(message, running)));
 }

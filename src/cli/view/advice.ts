@@ -10,10 +10,6 @@ export function command(line: string, { projectDir }: Page): string {
   return accent(aimed(plain(line), projectDir));
 }
 
-export function commandOn(verb: 'log' | 'answer' | 'retry', id: string): string {
-  return `pawl ${verb} ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}`;
-}
-
 /** Where to find what a screen leaves out. */
 export function inFull(line: string, page: Page): string {
   return `${dim('In full:')} ${command(line, page)} ${accent('| less')}`;

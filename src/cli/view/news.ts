@@ -1,7 +1,8 @@
 /** The lines that stay on the screen: one piece of news for each event that someone would want to read later. */
 import type { EventOf, PawlEvent, SetbackReason } from '../../journal/events.ts';
+import { commandOn } from '../../status/phrases.ts';
 import { count, listed, oneLine } from '../../text.ts';
-import { advice, command, commandOn } from './advice.ts';
+import { advice, command } from './advice.ts';
 import { hang, wrap } from './layout.ts';
 import type { Page } from './page.ts';
 import { isCodersWork, type Scene } from './scene.ts';
@@ -90,8 +91,11 @@ function taskNews(event: Extract<PawlEvent, { task: string }>, scene: Scene): Ne
     case 'submitted':
       if (event.dropped.length === 0) return undefined;
       return about('warning', 'dropped', `changes that its role may not make: ${oneLine(listed(event.dropped), 300)}`);
-    case 'reopened':
-      return about('bad', 'reopened', oneLine(event.setback.summary, 300));
+    case 'reopened': {
+      const { summary } = event.setback;
+      const told = scene.state.tasks.get(event.task)?.setback?.summary === summary;
+      return about('bad', 'reopened', told ? 'It is no longer marked as done.' : oneLine(summary, 300));
+    }
     case 'disputed':
       return about('info', 'disputed', `A tester will rule on ${oneLine(listed(event.checks), 300)}.`);
     case 'checks-repaired':
@@ -101,7 +105,7 @@ function taskNews(event: Extract<PawlEvent, { task: string }>, scene: Scene): Ne
     case 'asked':
       return {
         ...about('question', 'question', oneLine(event.text, 600)),
-        command: `${commandOn('answer', named(event.task))} "…"`,
+        command: commandOn('answer', named(event.task)),
       };
     case 'blocked':
       return { ...about('bad', 'blocked', oneLine(event.text, 300)), command: commandOn('retry', named(event.task)) };

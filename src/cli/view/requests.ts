@@ -1,7 +1,8 @@
 /** What needs the person, and what waits behind it. */
+import { commandOn } from '../../status/phrases.ts';
 import type { FeatureStatus, Request, Status } from '../../status/status.ts';
 import { excerpt, listed, oneLine, plain } from '../../text.ts';
-import { command, inFull, commandOn } from './advice.ts';
+import { command, inFull } from './advice.ts';
 import { indent, paragraphs, wrap } from './layout.ts';
 import type { Page } from './page.ts';
 import { bad, bold, dim, titled, warning } from './style.ts';

@@ -1,14 +1,9 @@
 import type { Step } from '../../journal/state.ts';
+import { CHECKING } from '../../status/phrases.ts';
 import { listed, oneLine } from '../../text.ts';
 import { fit, pad, widest } from './layout.ts';
 import { accent, bold, dim, named } from './style.ts';
 import { elapsed } from './time.ts';
-
-const IDLE: Partial<Record<Step['kind'], string>> = {
-  proof: 'seeing its check fail',
-  gate: 'running the checks',
-  audit: 'running the checks',
-};
 
 /** A line for each running step: what it is, on which feature and machine, for how long, and what it is doing now. */
 export function stepLines(steps: Step[], mark: string, now: number, width: number): string[] {
@@ -20,7 +15,7 @@ export function stepLines(steps: Step[], mark: string, now: number, width: numbe
       accent(`${mark} ${pad(kind, kindWidth)}`),
       pad(fit(subjects[index]!, subjectWidth), subjectWidth),
       dim(elapsed(now - startedAt).padStart(7)),
-      ` ${oneLine(activity ?? IDLE[kind] ?? 'starting')}`,
+      ` ${oneLine(activity ?? CHECKING[kind] ?? 'starting')}`,
     ];
     return fit(columns.join(' '), width);
   });

@@ -1,4 +1,5 @@
 import type { TranscriptEntry } from '../../jobs/job.ts';
+import { joinOutput } from '../../status/transcript.ts';
 import { count, oneLine, plain } from '../../text.ts';
 import { wrap } from './layout.ts';
 import type { Page } from './page.ts';
@@ -22,17 +23,6 @@ export function transcriptLines(entries: TranscriptEntry[], { width, abridged }:
     const gutter = `${dim('│')} ${paint(mark)} `;
     return (abridged ? abridge(lines, most) : lines).map((line) => (gutter + paint(line)).trimEnd());
   });
-}
-
-/** A program's output arrives in pieces, which may end within a line or an escape sequence. */
-function joinOutput(entries: TranscriptEntry[]): TranscriptEntry[] {
-  const joined: TranscriptEntry[] = [];
-  for (const entry of entries) {
-    const last = joined.at(-1);
-    if (entry.kind === 'output' && last?.kind === 'output') last.text += entry.text;
-    else joined.push({ ...entry });
-  }
-  return joined;
 }
 
 function abridge(lines: string[], most: number): string[] {

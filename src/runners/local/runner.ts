@@ -141,7 +141,7 @@ export class LocalRunner implements Runner {
       const { ending, report } = 'ending' in result ? result : { ending: endingOf(result), report: undefined };
       if (watcher.signal.aborted && ending.kind !== 'finished') return { ending: { kind: 'interrupted' }, report };
       // Whatever the agent made of it, a session whose last model call failed did not finish.
-      return { ending: fullDisk(this.#folder) ?? relay?.trouble ?? (await outage) ?? ending, report };
+      return { ending: relay?.trouble ?? (await outage) ?? ending, report };
     } finally {
       relay?.close();
     }
@@ -163,7 +163,7 @@ export class LocalRunner implements Runner {
     const failures = result.kind === 'ran' ? result.results.filter(({ status }) => status !== 'passed') : [];
     if (result.kind !== 'app-failed' && failures.length === 0) return result;
     const output = result.kind === 'app-failed' ? result.detail : failures.map((failure) => failure.output).join();
-    return fullDisk(this.#folder) ?? (await registryOutage(network, began, output)) ?? result;
+    return (await registryOutage(network, began, output)) ?? result;
   }
 
   async #carryOut<J extends Job>(
@@ -177,10 +177,10 @@ export class LocalRunner implements Runner {
     const preparing = slot.prepare(job);
     const warm = (): void => slot.warm(job.checksFolder);
     const relax = this.#lull.after(() => void preparing.then(warm, () => {}));
-    const { worker, setting } = await preparing;
-    setting.model = await relay?.open(join(slot.temporary, 'model'));
+    const { worker, provisions } = await preparing;
+    provisions.model = await relay?.open(join(slot.temporary, 'model'));
     let result: ResultOf<J> | undefined;
-    await worker.carryOut({ type: 'job', job, setting }, watcher.signal, (message) => {
+    await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'event' && message.event.type === 'agent-started') relax();
       if (message.type === 'result') result = message.result as ResultOf<J>;
@@ -190,11 +190,18 @@ export class LocalRunner implements Runner {
     });
     relax();
     relay?.close();
+    // Now, since the slot is about to remove what the job left.
+    const full = result && isGreen(result) ? undefined : fullDisk(this.#folder);
     await slot.finish(job, worker);
     this.#pool.release(slot);
+    if (full) return full;
     if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);
     return result ?? { kind: 'died', detail: `Something in the job ended its worker.\n${worker.stderr}`.trim() };
   }
+}
+
+function isGreen(result: SessionResult | ChecksResult): boolean {
+  return 'results' in result && result.results.every(({ status }) => status === 'passed');
 }
 
 function endingOf(result: Died | Unable): Ending {

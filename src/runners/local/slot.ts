@@ -11,7 +11,7 @@ import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
 import type { Turns } from '../../system/turns.ts';
-import { SPARE_GIT_FOLDER, type Setting } from '../../worker/protocol.ts';
+import { SPARE_GIT_FOLDER, type Provisions } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
 import { WorkerProcess } from './worker-process.ts';
 
@@ -49,6 +49,7 @@ export class Slot {
   readonly #checkout: Checkout;
   #next?: { checksFolder: string; worker: Promise<WorkerProcess> };
   #recovered?: Promise<void>;
+  #cleared?: Promise<unknown>;
   #closed = false;
 
   constructor(kind: SlotKind, folder: string, lock: Lock, shared: Shared) {
@@ -90,12 +91,13 @@ export class Slot {
     this.#next = { checksFolder, worker };
   }
 
-  async prepare(job: Job): Promise<{ worker: WorkerProcess; setting: Setting }> {
+  async prepare(job: Job): Promise<{ worker: WorkerProcess; provisions: Provisions }> {
     await this.recover();
     this.warm(job.checksFolder);
-    const scratch = clearFolder(this.#scratch);
-    const temporary = clearFolder(this.temporary);
-    await this.#despitePermissions(() => this.#checkOut(job));
+    const [scratch, temporary] = [this.#scratch, this.temporary];
+    await Promise.all([this.#cleared ?? this.#clear(), this.#despitePermissions(() => this.#checkOut(job))]);
+    this.#cleared = undefined;
+    if (job.kind === 'session') this.#checkout.lend(join(scratch, SPARE_GIT_FOLDER), job.commit);
 
     const next = this.#next!;
     if (next.checksFolder !== job.checksFolder || !(await next.worker).alive) await this.#dismiss();
@@ -106,19 +108,20 @@ export class Slot {
     const provided = this.#shared.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
     const name = `pawl_${basename(dirname(this.#folder))}_${basename(this.#folder)}`.replace(/\W/g, '_');
     const env = { ...provided.env, TMPDIR: temporary, PAWL_JOB: name };
-    return { worker, setting: { ...provided, env, workspace: this.#workspace, scratch, temporary } };
+    return { worker, provisions: { ...provided, env, workspace: this.#workspace, scratch, temporary } };
   }
 
   /** After the job's worker has ended. */
   async finish(job: Job, worker: WorkerProcess): Promise<void> {
     // A sandbox's processes end with it. Without one, they have to be found.
     if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
+    (this.#cleared = this.#clear()).catch(() => {});
     if (job.kind === 'session') await this.#save(job);
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await this.#dismiss();
+    await Promise.allSettled([this.#dismiss(), this.#cleared]);
     this.#lock.release();
   }
 
@@ -130,11 +133,14 @@ export class Slot {
     return join(this.#folder, UNSAVED_FILE);
   }
 
+  #clear(): Promise<unknown> {
+    return Promise.all([this.#scratch, this.temporary].map(clearFolder));
+  }
+
   async #checkOut(job: Job): Promise<void> {
     const [workspace, folder, checkout] = [this.#workspace, this.#folder, this.#checkout];
     if (job.kind === 'session') {
       await checkout.reset(job.commit);
-      checkout.lend(join(this.#scratch, SPARE_GIT_FOLDER), job.commit);
       const { commit, ref, role, planFile, checksFolder } = job;
       return writeFileSync(
         this.#unsavedFile,

@@ -27,6 +27,6 @@ export default {
     navigationTimeout: 30_000,
     screenshot: options.screenshot ? 'on' : 'only-on-failure',
     trace: options.trace ? 'retain-on-failure' : 'off',
-    launchOptions: { executablePath: options.browser, args: options.browserArguments },
+    launchOptions: { executablePath: shipped('dist/worker/playwright/chromium.sh'), args: options.browserArguments },
   },
 } satisfies PlaywrightTestConfig;

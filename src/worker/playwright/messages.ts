@@ -8,7 +8,6 @@ export interface SuiteOptions {
   files: string[];
   output: string;
   url: string;
-  browser: string;
   browserArguments: string[];
   timeout: number;
   width: number;

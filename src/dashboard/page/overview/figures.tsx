@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../../duration.ts';
-import { timeLeft } from '../../../status/eta.ts';
+import { remainingOf, timeLeft } from '../../../status/eta.ts';
 import { count, dollars } from '../../../text.ts';
 import type { Overview } from '../../overview.ts';
 import { STATE_NAMES, tally } from '../parts/state.tsx';
@@ -41,13 +41,13 @@ export function Figures({ overview }: { overview: Overview }): ReactNode {
       <div>
         <h2>Spent</h2>
         <p className="large">{dollars(spent)}</p>
-        {budget && (
+        {budget !== undefined && (
           <p>
             {dollars(run.spent)} of this run's {dollars(budget)}
           </p>
         )}
         {spent > 0 && passing > 0 && <p>{dollars(spent / passing)} a proven feature</p>}
-        {spent === 0 && !budget && <p>No cost reported</p>}
+        {spent === 0 && budget === undefined && <p>No cost reported</p>}
       </div>
       <TimeLeft overview={overview} />
     </section>
@@ -68,8 +68,7 @@ function TimeLeft({ overview }: { overview: Overview }): ReactNode {
 function outlook({ running, lastRun, features, pace }: Overview, now: number): [figure: string, remark: string] {
   if (lastRun) return [lastRun.outcome === 'done' ? 'None' : '–', `Ended ${dayAndTime(lastRun.at)}`];
   if (!running) return ['–', 'To start, type: pawl run'];
-  const remaining = features.filter(({ state }) => state === 'todo' || state === 'working').length;
-  const left = timeLeft(pace, remaining, now);
+  const left = timeLeft(pace, remainingOf(features), now);
   if (left === undefined) return ['–', 'No estimate yet'];
   return [`~${formatDuration(Math.ceil(left / MINUTE) * MINUTE)}`, `Until about ${dayAndTime(now + left)}`];
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
-import { choreOf, CHORES } from '../../../journal/chores.ts';
+import { titleOf } from '../../../journal/chores.ts';
 import type { StepKind } from '../../../journal/events.ts';
+import { CHECKING } from '../../../status/phrases.ts';
 import { count, listed } from '../../../text.ts';
 import type { Overview } from '../../overview.ts';
 import { Card, Empty } from '../parts/card.tsx';
@@ -10,19 +11,13 @@ import { hrefOf } from '../route.ts';
 
 const LATEST_ARRIVALS = 5;
 
-/** The steps that are no session, and so have no transcript. */
-const CHECKING: Partial<Record<StepKind, string>> = {
-  proof: 'Seeing the new check fail',
-  gate: 'Running the checks',
-  audit: 'Running the checks',
-};
-
 export function Now({ overview }: { overview: Overview }): ReactNode {
   const { steps, waiting, arriving, workers, features } = overview;
-  const titleOf = (task: string): string => {
-    const chore = choreOf(task);
-    return chore ? CHORES[chore].title : (features.find(({ id }) => id === task)?.title ?? task);
-  };
+  const title = (task: string): string =>
+    titleOf(
+      task,
+      features.find(({ id }) => id === task),
+    );
   return (
     <Card title="Running now" aside={workers && count(workers.machines.length, 'worker')} flush>
       {steps.length + waiting.length === 0 && <Empty>Between steps.</Empty>}
@@ -43,7 +38,7 @@ export function Now({ overview }: { overview: Overview }): ReactNode {
             <a className="row" href={hrefOfStep(step, kind, tasks)}>
               <Mark tone="working" />
               <div className="grow">
-                <div className="clip">{listed(tasks.map(titleOf), 2) || 'The branch'}</div>
+                <div className="clip">{listed(tasks.map(title), 2) || 'The branch'}</div>
                 <div className="clip muted small">
                   {[kind, machine, activity ?? CHECKING[kind]].filter(Boolean).join(' · ')}
                 </div>

@@ -1,6 +1,7 @@
 import { createContext, use, useState, type ReactNode } from 'react';
 import { messageOf } from '../../../errors.ts';
 import type { SteeringBody } from '../../../journal/events.ts';
+import { confirmation } from '../../../status/phrases.ts';
 import { api, bodyOf } from '../client.ts';
 
 export const Announce = createContext<(text: string) => void>(() => {});
@@ -38,16 +39,4 @@ export function useSteering(): Steering {
     </p>
   );
   return { send, refusal };
-}
-
-function confirmation({ type }: SteeringBody, running: boolean): string {
-  const next = running ? 'The run has it.' : 'It waits for the next pawl run.';
-  return {
-    add: `Asked for. ${next}`,
-    note: 'Noted. Later sessions will see it.',
-    answer: `Answered. ${next}`,
-    retry: `It has fresh attempts. ${next}`,
-    skip: 'Skipped.',
-    stop: running ? 'Pawl will finish what is running, and then exit.' : 'Pawl is not running.',
-  }[type];
 }

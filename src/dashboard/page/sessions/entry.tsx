@@ -1,5 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import type { TranscriptEntry } from '../../../jobs/job.ts';
+import { toolName } from '../../../status/transcript.ts';
 import { count, head } from '../../../text.ts';
 
 const LONGEST_GIST = 200;
@@ -11,7 +12,7 @@ export const Entry = memo(({ entry: { kind, text, tool = '' } }: { entry: Transc
     case 'tool': {
       const input = argumentsOf(text);
       const whole = input.map(([name, value]) => `${name}: ${value}`).join('\n');
-      return <Folded kind={kind} name={tool.replace(/^mcp__\w+?__/, '')} gist={input[0]?.[1] ?? ''} text={whole} />;
+      return <Folded kind={kind} name={toolName(tool)} gist={input[0]?.[1] ?? ''} text={whole} />;
     }
     case 'result':
       return <Folded kind={kind} name="Result" gist={text} text={text} />;

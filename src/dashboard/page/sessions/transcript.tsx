@@ -1,5 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
-import type { TranscriptEntry } from '../../../jobs/job.ts';
+import { joinOutput } from '../../../status/transcript.ts';
 import type { TranscriptPiece } from '../../sessions.ts';
 import { api, bodyOf } from '../client.ts';
 import { Empty } from '../parts/card.tsx';
@@ -37,17 +37,7 @@ export function Transcript({ step, running }: { step: string; running: boolean }
 async function readOn(step: string, last?: TranscriptPiece): Promise<TranscriptPiece> {
   const query = { id: step, offset: String(last?.offset ?? 0) };
   const { entries, offset } = await bodyOf(api.session.transcript.$get({ query }));
-  return offset === last?.offset ? last : { entries: joined(last?.entries ?? [], entries), offset };
-}
-
-/** A program's output comes in pieces that may end mid-line. */
-function joined(known: TranscriptEntry[], fresh: TranscriptEntry[]): TranscriptEntry[] {
-  const entries = [...known];
-  for (const entry of fresh) {
-    const goesOn = entry.kind === 'output' && entries.at(-1)?.kind === 'output';
-    entries.push(goesOn ? { ...entry, text: entries.pop()!.text + entry.text } : entry);
-  }
-  return entries;
+  return offset === last?.offset ? last : { entries: joinOutput([...(last?.entries ?? []), ...entries]), offset };
 }
 
 /** Follows new content as a terminal does, unless the reader has scrolled up. */
