@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { UserError } from '../../errors.ts';
 import type { RunOptions } from '../../run/options.ts';
 import type { RunResult } from '../../run/build.ts';
@@ -12,6 +13,8 @@ export async function runCommand(brief: string | undefined, flags: RunFlags): Pr
 
 export async function runInTerminal(brief: string | undefined, { ui, port, ...flags }: RunFlags): Promise<RunResult> {
   if (port !== undefined && !ui) throw new UserError("--port is the dashboard's port.", 'Add --ui, or leave it out.');
+  // On a large machine, V8 lets garbage grow to four times what is live. Agents and browsers need that memory more.
+  setFlagsFromString('--heap-growing-percent=30');
   const signal = interruptSignal();
   const start = (): Promise<RunResult> => runWithView(brief, flags, signal);
   return ui ? (await import('./ui.ts')).withDashboard({ ...flags, port }, signal, start) : start();
