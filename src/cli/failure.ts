@@ -1,8 +1,8 @@
 import { EXIT_STATUS, explain } from '../run/outcome.ts';
-import { plain } from '../text.ts';
+import { withProject } from './view/advice.ts';
 
-export function reportFailure(error: unknown): void {
+export function reportFailure(error: unknown, projectDir?: string): void {
   const interrupted = error instanceof Error && error.name === 'AbortError';
-  if (!interrupted) console.error(plain(explain(error)));
+  if (!interrupted) console.error(withProject(explain(error), projectDir));
   process.exitCode = EXIT_STATUS[interrupted ? 'interrupted' : 'needs-you'];
 }

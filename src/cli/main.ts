@@ -150,5 +150,5 @@ process.stdout.on('error', () => {});
 
 pawl.parseAsync().catch(async (error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
-  else (await import('./failure.ts')).reportFailure(error);
+  else (await import('./failure.ts')).reportFailure(error, pawl.opts().projectDir);
 });

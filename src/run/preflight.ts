@@ -82,7 +82,7 @@ export function requireBrief({ directory }: Site, brief?: string, project?: Proj
   if (!brief) {
     throw new UserError(
       `There is no plan in ${directory}, and no brief to make one from.`,
-      `Type: pawl run "what to build", or give --brief FILE, or write ${BRIEF_FILE} there.`,
+      `Type: pawl run "what to build"\nOr give --brief FILE, or write ${BRIEF_FILE} there.`,
     );
   }
   // The first landing writes the brief to the folder, and must not be refused after the plan has been paid for.

@@ -32,9 +32,9 @@ test.each(['old', 'plan'])('%s is known, though it had no session', async (id) =
   expect(await app.pawl('log', id)).toMatchObject({ status: 0, stdout: `${id} has had no session.\n` });
 });
 
-test('an unknown id is refused, with the nearest one', async () => {
-  const stderr = expect.stringContaining('Did you mean search?');
-  expect(await app.pawl('log', 'serach')).toMatchObject({ status: 2, stdout: '', stderr });
+test.for(['log', 'verify', 'retry'])('%s refuses an unknown id, with the nearest one', async (command) => {
+  const stderr = expect.stringContaining(`Did you mean search?\nTo see the ids, type: pawl status -C ${app.dir}\n`);
+  expect(await app.pawl(command, 'serach')).toMatchObject({ status: 2, stdout: '', stderr });
 });
 
 test('output is joined before it is made plain', () => {

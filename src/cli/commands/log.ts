@@ -1,4 +1,3 @@
-import { UserError } from '../../errors.ts';
 import type { TranscriptEntry } from '../../jobs/job.ts';
 import { CHORES, nameOf } from '../../journal/chores.ts';
 import { readEvents, readTranscript } from '../../journal/read.ts';
@@ -8,7 +7,7 @@ import { commandOn } from '../../status/phrases.ts';
 import { readSnapshot, type Snapshot } from '../../status/read.ts';
 import { oneLine } from '../../text.ts';
 import type { Flags } from '../flags.ts';
-import { inFull, withProject } from '../view/advice.ts';
+import { inFull } from '../view/advice.ts';
 import { wrap } from '../view/layout.ts';
 import { currentPage, print } from '../view/page.ts';
 import { sessionList } from '../view/session-list.ts';
@@ -28,7 +27,7 @@ export async function logCommand(id: string | undefined, flags: Flags): Promise<
 
 function logTask(id: string, snapshot: Snapshot, history: History, { json, projectDir }: Flags): void {
   const sessions = [...history.sessions.values()].filter(({ task }) => task === id || nameOf(task) === id);
-  if (sessions.length === 0) requireKnown(id, snapshot, projectDir);
+  if (sessions.length === 0) requireKnown(id, snapshot);
   const task = history.tasks.get(id);
   const transcriptOf = ({ step }: SessionRecord): TranscriptEntry[] => {
     const entries: TranscriptEntry[] = [];
@@ -48,8 +47,7 @@ function logTask(id: string, snapshot: Snapshot, history: History, { json, proje
   if (page.abridged && sessions.length > 0) print(['', inFull(commandOn('log', id), page)]);
 }
 
-function requireKnown(id: string, { project }: Snapshot, projectDir?: string): void {
+function requireKnown(id: string, { project }: Snapshot): void {
   const chores = Object.keys(CHORES).map((chore) => nameOf(`pawl:${chore}`));
-  if (project.plan?.byId.has(id) || chores.includes(id)) return;
-  throw new UserError(withProject(noSuchFeature(project, id, chores).message, projectDir));
+  if (!project.plan?.byId.has(id) && !chores.includes(id)) throw noSuchFeature(project, id, chores);
 }

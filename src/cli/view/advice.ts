@@ -34,7 +34,7 @@ export function advice(message: string, page: Page): string[] {
 }
 
 function aimed(line: string, projectDir?: string): string {
-  if (projectDir === undefined) return line;
+  if (projectDir === undefined || /^pawl (demo|worker|\w+ -C)\b/.test(line)) return line;
   // After `--`, the flag would be taken for an argument.
   return line.replace(/(?<=^pawl \w+)(?= -- )|$/, () => ` -C ${plain(shellWord(projectDir))}`);
 }
