@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { findChromium } from '../dist/sandbox/chromium.js';
 import { which } from '../dist/system/files.js';
 import { agent, checksOf, ROOT } from '../test/support/scratch.js';
 import { report, s, stepTimes, timed, times, withProject } from './measure.js';
@@ -45,18 +46,18 @@ export function verify() {
   return withProject(suite(0), async (project) => {
     const pawl = await timed(() => project.pawl('verify'));
     report('pawl verify, 200 small checks', s(pawl));
-    const chromium = which('chromium', project.env);
-    if (!chromium) return report('playwright test', 'needs chromium on PATH');
-
     symlinkSync(join(ROOT, 'node_modules'), join(project.dir, 'node_modules'));
-    const config = {
-      webServer: { command: 'node server.js', port: 19_876, env: { PORT: '19876' } },
-      use: { launchOptions: { executablePath: chromium } },
+    const compare = async (label, executablePath, workers) => {
+      if (!executablePath) return report(label, 'needs chromium on PATH');
+      const webServer = { command: 'node server.js', port: 19_876, env: { PORT: '19876' } };
+      const config = { webServer, workers, use: { launchOptions: { executablePath } } };
+      project.write({ 'playwright.config.js': `module.exports = ${JSON.stringify(config)}` });
+      const took = await timed(() =>
+        spawnSync('node_modules/.bin/playwright', ['test'], { cwd: project.dir, env: project.env }),
+      );
+      report(label, s(took), `Pawl is ${times(took / pawl)} as fast`);
     };
-    project.write({ 'playwright.config.js': `module.exports = ${JSON.stringify(config)}` });
-    const stock = await timed(() =>
-      spawnSync('node_modules/.bin/playwright', ['test'], { cwd: project.dir, env: project.env }),
-    );
-    report("playwright test, on Debian's chromium", s(stock), `Pawl is ${times(stock / pawl)} as fast`);
+    await compare("playwright test, on Debian's chromium", which('chromium', project.env));
+    await compare("the same on Pawl's browser, with all cores", await findChromium(project.env), '100%');
   });
 }

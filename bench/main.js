@@ -3,10 +3,10 @@ import { availableParallelism, cpus } from 'node:os';
 import * as checks from './checks.js';
 import { dashboard } from './dashboard.js';
 import * as overhead from './overhead.js';
-import { large, machines, peers, small } from './schedule.js';
+import { large, machines, small } from './schedule.js';
 import * as workspaces from './workspaces.js';
 
-const all = { small, peers, large, machines, ...checks, ...overhead, ...workspaces, dashboard };
+const all = { small, large, machines, ...checks, ...overhead, ...workspaces, dashboard };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(all);
 const unknown = names.find((name) => !Object.hasOwn(all, name));
 if (unknown) {

@@ -93,3 +93,7 @@ export function memory() {
     report('Memory, 2,000 features, -j 16', `peak by quarter ${peaks.join(' / ')} MB`, s(await finished));
   });
 }
+
+export function demo() {
+  return withProject({}, async (project) => report('pawl demo', s(await timed(() => project.pawl('demo')))));
+}

@@ -26,15 +26,11 @@ function compare(label, took, features, jobs, gate = 0) {
 export async function small() {
   for (const seed of SEEDS) {
     const features = graph(seed, 24, 2, 10);
-    for (const jobs of [4, 8])
+    for (const jobs of [4, 8]) {
       compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs);
+      if (seed === SEEDS[0]) compare('  the same in ralph-tui', await ralphTime(features, jobs), features, jobs);
+    }
   }
-}
-
-export async function peers() {
-  const features = graph(SEEDS[0], 24, 2, 10);
-  for (const jobs of [4, 8])
-    compare(`ralph-tui, seed ${SEEDS[0]}, ${jobs} at once`, await ralphTime(features, jobs), features, jobs);
 }
 
 export async function large() {

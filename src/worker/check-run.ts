@@ -9,7 +9,7 @@ export interface CheckRun {
   files: string[];
   width: number;
   stopAtFailure: boolean;
-  /** What a browser check leaves. Any failure leaves a screenshot. */
+  /** What a browser check leaves: a screenshot in any case, or a trace and a screenshot if it fails. */
   keep: { screenshot: boolean; trace: boolean };
   /** Another run is likely to follow, and may as well get ready. */
   another: boolean;

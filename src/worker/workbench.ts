@@ -53,7 +53,8 @@ export class Workbench {
     const replay = this.#replay((event) => {
       if (event.type === 'evidence' && event.name.endsWith('.png')) screenshots.push(event.base64);
     });
-    const checks = files.map((file) => ({ file, retries: Number(files.length > 1), first: ids.length > 0 }));
+    const alone = files.length === 1;
+    const checks = files.map((file) => ({ file, retries: Number(!alone), first: alone || ids.length > 0 }));
     return { results: await replay.run(checks), screenshots };
   }
 

@@ -25,7 +25,8 @@ export default {
     ignoreHTTPSErrors: true,
     actionTimeout: 10_000,
     navigationTimeout: 30_000,
-    screenshot: options.screenshot ? 'on' : 'only-on-failure',
+    // With 'only-on-failure', Playwright takes one of every page, and throws it away if the test passes.
+    screenshot: options.screenshot ? 'on' : options.trace ? 'only-on-failure' : 'off',
     trace: options.trace ? 'retain-on-failure' : 'off',
     launchOptions: { executablePath: shipped('dist/worker/playwright/chromium.sh'), args: options.browserArguments },
   },
