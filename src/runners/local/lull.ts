@@ -3,21 +3,32 @@ const HURRY_MS = 400;
 
 /** Puts off work that is not urgent, such as starting a slot's next worker, until no job is in a hurry. */
 export class Lull {
-  #hurrying = 0;
+  readonly #hurrying = new Set<NodeJS.Timeout>();
   readonly #due: (() => void)[] = [];
 
-  /** Notes that a job is starting. Call the result once its hurry is over, and `work` is done at the next lull. */
-  after(work: () => void): () => void {
-    let over = false;
+  /** Notes that a job is starting. The result ends its hurry. */
+  hurry(): () => void {
     const relax = (): void => {
-      if (over) return;
-      over = true;
       clearTimeout(timer);
-      this.#due.push(work);
-      if (--this.#hurrying === 0) for (const next of this.#due.splice(0)) next();
+      this.#hurrying.delete(timer);
+      this.#catchUp();
     };
     const timer = setTimeout(relax, HURRY_MS);
-    this.#hurrying++;
+    this.#hurrying.add(timer);
     return relax;
+  }
+
+  /** Nobody hears if it fails, so it has to be work that is tried again when it is needed. */
+  defer(work: () => void): void {
+    this.#due.push(work);
+    this.#catchUp();
+  }
+
+  #catchUp(): void {
+    if (this.#hurrying.size === 0)
+      for (const work of this.#due.splice(0))
+        Promise.resolve()
+          .then(work)
+          .catch(() => {});
   }
 }

@@ -1,36 +1,28 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Job, SessionJob } from '../../jobs/job.ts';
-import { shipped } from '../../package.ts';
 import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../project/layout.ts';
 import { Checkout } from '../../repo/checkout.ts';
 import type { Repository } from '../../repo/repository.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { clearFolder, emptyFolder, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
-import type { Turns } from '../../system/turns.ts';
 import { SPARE_GIT_FOLDER, type Provisions } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
-import { WorkerProcess } from './worker-process.ts';
+import { Standby, type Launcher } from './standby.ts';
+import type { WorkerProcess } from './worker-process.ts';
 
 /** The kinds never share a workspace, so no agent touches the gate's, and a blank app does not cool a warm one. */
 export type SlotKind = 'session' | 'gate' | 'proof' | 'blank';
 
 /** What all the slots of a runner share. */
-export interface Shared {
+export interface Shared extends Launcher {
   repository: Repository;
-  sandbox: Sandbox;
   /** Files that `copy` hands over, which must never land. */
   copied: string[];
-  env: NodeJS.ProcessEnv;
-  /** Workers start a few at a time. Started all at once, none would be ready much before the last. */
-  starts: Turns;
 }
 
-/** Named by variables, so that no `pkill -f node` in the job matches the shells around the worker. */
-const START_WORKER = 'exec "$PAWL_RUNTIME" "$PAWL_PROGRAM"';
 /** Keeps git from removing the checks folder, which would take its read-only mount with it. */
 const MOUNT_KEEPER = '.pawl-mount';
 
@@ -47,10 +39,10 @@ export class Slot {
   readonly #shared: Shared;
   readonly #workspace: string;
   readonly #checkout: Checkout;
-  #next?: { checksFolder: string; worker: Promise<WorkerProcess> };
+  #next?: { checksFolder: string; standby: Standby };
   #recovered?: Promise<void>;
   #cleared?: Promise<unknown>;
-  #closed = false;
+  #state: 'idle' | 'working' | 'closed' = 'idle';
 
   constructor(kind: SlotKind, folder: string, lock: Lock, shared: Shared) {
     this.kind = kind;
@@ -83,12 +75,17 @@ export class Slot {
     })());
   }
 
-  /** Starts the next worker ahead of its job, which hides the time that a sandbox and Node take to start. */
+  /** Starts the next worker. While checks run it cannot, since the app could swap the folder that is to be mounted. */
   warm(checksFolder: string): void {
-    if (this.#next) return;
-    const worker = this.#startWorker(checksFolder);
-    worker.catch(() => {});
-    this.#next = { checksFolder, worker };
+    const possible = this.#state === 'idle' || (this.#state === 'working' && this.kind === 'session');
+    if (this.#next || !possible) return;
+    const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
+    for (const folder of writable) mkdirSync(folder, { recursive: true });
+    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
+    this.#next = {
+      checksFolder,
+      standby: new Standby(this.#shared, this.#folder, { writable, readOnly }, this.recover()),
+    };
   }
 
   async prepare(job: Job): Promise<{ worker: WorkerProcess; provisions: Provisions }> {
@@ -99,11 +96,14 @@ export class Slot {
     this.#cleared = undefined;
     if (job.kind === 'session') this.#checkout.lend(join(scratch, SPARE_GIT_FOLDER), job.commit);
 
-    const next = this.#next!;
-    if (next.checksFolder !== job.checksFolder || !(await next.worker).alive) await this.#dismiss();
-    this.warm(job.checksFolder);
-    const worker = await this.#next!.worker;
-    this.#next = undefined;
+    const { checksFolder, standby } = this.#next!;
+    if (checksFolder !== job.checksFolder || !(await standby.worker).alive) {
+      await standby.dismiss();
+      this.#next = undefined;
+      this.warm(job.checksFolder);
+    }
+    const worker = await this.#next!.standby.worker;
+    [this.#next, this.#state] = [undefined, 'working'];
 
     const provided = this.#shared.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
     const name = `pawl_${basename(dirname(this.#folder))}_${basename(this.#folder)}`.replace(/\W/g, '_');
@@ -115,13 +115,14 @@ export class Slot {
   async finish(job: Job, worker: WorkerProcess): Promise<void> {
     // A sandbox's processes end with it. Without one, they have to be found.
     if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
+    this.#state = 'idle';
     (this.#cleared = this.#clear()).catch(() => {});
     if (job.kind === 'session') await this.#save(job);
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    await Promise.allSettled([this.#dismiss(), this.#cleared]);
+    this.#state = 'closed';
+    await Promise.allSettled([this.#next?.standby.dismiss(), this.#cleared]);
     this.#lock.release();
   }
 
@@ -162,39 +163,6 @@ export class Slot {
   /** A job may leave files that git can neither read nor remove. */
   #despitePermissions(work: () => Promise<void>): Promise<void> {
     return work().catch(() => (reclaim(this.#workspace), work()));
-  }
-
-  async #dismiss(): Promise<void> {
-    const worker = await this.#next?.worker.catch(() => undefined);
-    this.#next = undefined;
-    worker?.kill();
-    await worker?.closed;
-  }
-
-  async #startWorker(checksFolder: string): Promise<WorkerProcess> {
-    const { sandbox, env, starts } = this.#shared;
-    const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
-    for (const folder of writable) mkdirSync(folder, { recursive: true });
-    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
-    const variables = {
-      PATH: env.PATH ?? '',
-      PAWL_RUNTIME: process.execPath,
-      PAWL_PROGRAM: shipped('bin/worker.js'),
-      PAWL_RUN: sandbox.folder,
-      PAWL_SLOT: this.#folder,
-    };
-    const prepared = Promise.all([sandbox.confine(START_WORKER, { writable, readOnly }), this.recover()]);
-    prepared.catch(() => {});
-    return new Promise((resolve, reject) => {
-      const start = async (): Promise<void> => {
-        const [command] = await prepared;
-        if (this.#closed) throw new Error('The slot is closed.');
-        const worker = new WorkerProcess(command, this.#workspace, variables);
-        resolve(worker);
-        await worker.started;
-      };
-      starts.take(start).catch(reject);
-    });
   }
 
   /** An earlier job may have left a link in place of any part of the path, and a write here must not follow it. */
