@@ -1,10 +1,11 @@
 /** A task's way from its first session to the branch, event by event. */
 import { checkToSteady, choreOf, REPAIR, REVIEW, TIDY } from './chores.ts';
 import type { EventOf, PawlEvent } from './events.ts';
-import { newRun, taskOf, type State, type Step } from './state.ts';
+import { newRun, taskOf, type Run, type State, type Step } from './state.ts';
 import { newTask, turnBack, type Task } from './task.ts';
 
 const KEPT_SUSPECTS = 20;
+const LATEST_WEIGHT = 0.25;
 
 export function applyToTask(state: State, event: PawlEvent): void {
   const step = 'step' in event ? state.steps.get(event.step) : undefined;
@@ -15,11 +16,17 @@ export function applyToTask(state: State, event: PawlEvent): void {
     case 'requested':
       return request(state, event.task, event.text);
     case 'submitted':
-      return void Object.assign(taskOf(state, event.task), { next: 'submit', ruled: [] } satisfies Partial<Task>);
+      if (step?.kind === 'coder' && step.agentStarted) learn(state, 'session', event.at - step.startedAt);
+      return void Object.assign(taskOf(state, event.task), {
+        next: 'submit',
+        ruled: [],
+        submittedAt: event.at,
+      } satisfies Partial<Task>);
     case 'check-written':
       return void Object.assign(taskOf(state, event.task), {
         next: 'submit',
         draft: event.draft,
+        submittedAt: event.at,
         miss: undefined,
       } satisfies Partial<Task>);
     case 'proved': {
@@ -129,7 +136,8 @@ export function request(state: State, id: string, text: string): void {
 }
 
 function land(state: State, event: EventOf<'landed'>): void {
-  for (const check of state.tasks.get(event.task)?.repairs?.checks ?? []) state.quirks.delete(check);
+  const { repairs, submittedAt = event.at } = state.tasks.get(event.task) ?? {};
+  for (const check of repairs?.checks ?? []) state.quirks.delete(check);
   state.tasks.delete(event.task);
   state.proven = event.tip;
   state.run.streak = newRun().streak;
@@ -137,11 +145,16 @@ function land(state: State, event: EventOf<'landed'>): void {
     .map((group) => group.filter((id) => id !== event.task))
     .filter((group) => group.length > 0);
   if (choreOf(event.task)) return;
+  learn(state, 'landing', event.at - submittedAt);
   state.run.landed.push(event.task);
   state.landingsSince.review++;
   state.landingsSince.tidy++;
   if (event.judged.length > 0) state.judged.set(event.task, event.judged);
   else state.judged.delete(event.task);
+}
+
+function learn({ run: { usual } }: State, what: keyof Run['usual'], ms: number): void {
+  usual[what] = usual[what] ? usual[what] + (ms - usual[what]) * LATEST_WEIGHT : ms;
 }
 
 function suspect(state: State, checks: string[] = []): void {

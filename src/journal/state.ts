@@ -22,6 +22,8 @@ export interface Run {
   coderSessions: number;
   landed: string[];
   stopping: boolean;
+  /** Milliseconds that a coder's session, and a candidate's way to the branch, have lately taken. */
+  usual: { session: number; landing: number };
   workers?: EventOf<'workers'>;
   /** `times` counts the waits in a row, which grow. */
   waits: Partial<Record<WaitKind, { until: number; reason: string; times: number }>>;
@@ -81,7 +83,15 @@ export function newState(): State {
 }
 
 export function newRun(): Run {
-  return { spent: 0, coderSessions: 0, landed: [], stopping: false, waits: {}, streak: { signature: '', tasks: [] } };
+  return {
+    spent: 0,
+    coderSessions: 0,
+    landed: [],
+    stopping: false,
+    usual: { session: 0, landing: 0 },
+    waits: {},
+    streak: { signature: '', tasks: [] },
+  };
 }
 
 export function taskOf(state: State, id: string): Task {

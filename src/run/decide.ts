@@ -5,6 +5,7 @@ import type { EventBody, Outcome, Setback, StepKind, WaitKind } from '../journal
 import { quirksOf, type State } from '../journal/state.ts';
 import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
 import { agendaOf, type Rules } from './agenda.ts';
+import { aboutToOutrank } from './chains.ts';
 import { isSettled, needOf, standingOf, type Standing } from './needs.ts';
 
 const TESTER_MISSES = 3;
@@ -60,7 +61,8 @@ export function decide(situation: Situation): Action {
   const slots =
     rules.jobs === 1 ? Number(steps.length === 0 && !checking) : rules.jobs - steps.length + running('gate', 'proof');
   const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : []);
-  if (session && mayCheck && !isWaiting(situation, 'model'))
+  const kept = session ? aboutToOutrank(session.id, situation) : 0;
+  if (session && slots > kept && mayCheck && !isWaiting(situation, 'model'))
     return { kind: 'start', step: session.role, tasks: [session.id] };
 
   if (steps.length > 0 || checking || session) return WAIT;

@@ -175,27 +175,24 @@ export class LocalRunner implements Runner {
     if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
     const slot = this.#pool.lease(kind);
     const relax = this.#lull.hurry();
-    const lookAhead = (): void => {
-      this.#lull.defer(() => slot.warm(job.checksFolder));
-      relax();
-    };
     const { worker, provisions } = await slot.prepare(job);
+    this.#lull.defer(() => slot.warm(job.checksFolder));
     provisions.model = await relay?.open(join(slot.temporary, 'model'));
     let result: ResultOf<J> | undefined;
     await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
-      if (message.type === 'event' && message.event.type === 'agent-started') lookAhead();
+      if (message.type === 'event' && message.event.type === 'agent-started') relax();
       if (message.type === 'result') result = message.result as ResultOf<J>;
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
       if (message.type === 'app-started' && this.#sandbox.sharesLoopback && kind !== 'blank')
         this.#ports.learn(message.fixedPort);
     });
+    relax();
     relay?.close();
     // Now, since the slot is about to remove what the job left.
     const full = result && isGreen(result) ? undefined : fullDisk(this.#folder);
     await slot.finish(job, worker);
     this.#pool.release(slot);
-    lookAhead();
     if (full) return full;
     if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);
     return result ?? { kind: 'died', detail: `Something in the job ended its worker.\n${worker.stderr}`.trim() };

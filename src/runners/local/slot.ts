@@ -75,10 +75,11 @@ export class Slot {
     })());
   }
 
-  /** Starts the next worker. While checks run it cannot, since the app could swap the folder that is to be mounted. */
+  /** Starts the next worker, ahead of its job. */
   warm(checksFolder: string): void {
-    const possible = this.#state === 'idle' || (this.#state === 'working' && this.kind === 'session');
-    if (this.#next || !possible) return;
+    // A running app cannot move the checks folder, which is a mount, but it could swap a folder above that for a link.
+    const exposed = this.#state === 'working' && this.kind !== 'session' && checksFolder.includes('/');
+    if (this.#next || exposed || this.#state === 'closed') return;
     const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
     for (const folder of writable) mkdirSync(folder, { recursive: true });
     const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
