@@ -6,7 +6,8 @@ import { which } from '../dist/system/files.js';
 
 const PACKAGES = { bwrap: 'bubblewrap', socat: 'socat' };
 const MANAGERS = {
-  'apt-get': 'apt-get update && apt-get install -y',
+  // Chromium recommends some ninety more, among them printer tools and a daemon that listens on the network.
+  'apt-get': 'apt-get update && apt-get install -y --no-install-recommends',
   dnf: 'dnf install -y',
   pacman: 'pacman -S --noconfirm',
 };
