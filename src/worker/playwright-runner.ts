@@ -6,8 +6,12 @@ import { endProcesses } from '../system/processes.ts';
 import { PLAYWRIGHT_CLI } from './browser.ts';
 import type { Assignment } from './protocol.ts';
 
-/** The app can write to the home folder, where Node would otherwise look for modules too. */
-const NODE_FLAG = '--no-global-search-paths';
+const NODE_FLAGS = [
+  // The app can write to the home folder, where Node would otherwise look for modules too.
+  '--no-global-search-paths',
+  // It can also open Node's debugger with a signal, and could then ask it for its secret address.
+  '--inspect-publish-uid=stderr',
+];
 
 /** One run of Playwright Test. It takes half a second to load, which can be spent before it is needed. */
 export class PlaywrightRunner {
@@ -26,7 +30,7 @@ export class PlaywrightRunner {
     this.compiled = join(folder, 'compiled');
     this.#mark = `PAWL_BROWSER=${folder}`;
     const [launch, config] = ['launch', 'config'].map((name) => shipped(`dist/worker/playwright/${name}.js`));
-    this.child = start(process.execPath, [NODE_FLAG, launch!, PLAYWRIGHT_CLI, 'test', '--config', config!], {
+    this.child = start(process.execPath, [...NODE_FLAGS, launch!, PLAYWRIGHT_CLI, 'test', '--config', config!], {
       cwd: provisions.workspace,
       env: { ...env, PAWL_BROWSER: folder, PLAYWRIGHT_TRANSFORM_CACHE_DIR: this.compiled, FORCE_COLOR: '0' },
       input: new Promise((resolve) => (this.#begin = resolve)),

@@ -81,6 +81,16 @@ test('nothing in the project can configure or replace Playwright', async () => {
   expect((await p.pawl('verify')).status).toBe(0);
 });
 
+test("a signal that opens Node's debugger on a check does not give away its address", async () => {
+  const p = verifying({
+    a: spec(`const { url } = require('node:inspector');
+      process.kill(process.pid, 'SIGUSR1');
+      await expect.poll(url).toBeDefined();
+      expect((await fetch('http://' + new URL(url()).host + '/json/list')).status).toBe(404);`),
+  });
+  expect(await p.pawl('verify')).toMatchObject({ status: 0, stdout: expect.stringContaining('1 passed') });
+});
+
 test('specs run in the order that Pawl asks for: the newest feature first', async () => {
   const logs = (id) => spec(`require('fs').appendFileSync('order', '${id}'); expect(1).toBe(1);`);
   const last = spec(`expect(require('fs').readFileSync('order', 'utf8').length).toBeGreaterThan(0);`);
