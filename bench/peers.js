@@ -11,7 +11,7 @@ const PACKAGES = ['ralph-tui@0.11.0', 'bun@1.5.0', 'ralphy-cli@4.7.2'];
 export function peer(name) {
   if (!existsSync(join(FOLDER, 'node_modules/.bin', name))) {
     mkdirSync(FOLDER, { recursive: true });
-    execFileSync('npm', ['install', '--prefix', FOLDER, '--loglevel=error', ...PACKAGES], { stdio: 'ignore' });
+    execFileSync('npm', ['install', '--prefix', FOLDER, '--loglevel=error', ...PACKAGES]);
   }
   return join(FOLDER, 'node_modules/.bin', name);
 }

@@ -6,7 +6,7 @@ import { report, s, timed, times, withProject } from './measure.js';
 import { ralphTime } from './peers.js';
 
 /** Seeds under 100 are for tuning. These are for reporting. */
-const SEEDS = (process.env.SEEDS ?? '101,102,103').split(',').map(Number);
+const SEEDS = (process.env.SEEDS ?? '101,102,103,104,105,106,107,108,109,110').split(',').map(Number);
 
 function buildTime(features, jobs, { files, flags = [] } = {}) {
   const durations = Object.fromEntries(features.map(({ id, seconds }) => [`seconds/${id}`, String(seconds)]));
@@ -21,15 +21,20 @@ function buildTime(features, jobs, { files, flags = [] } = {}) {
 function compare(label, took, features, jobs, gate = 0) {
   const [ideal, blind] = [idealTime, blindTime].map((time) => time(features, jobs, gate));
   report(label, s(took), `${times(took / ideal)} ideal (${s(ideal)})`, `${times(took / blind)} blind (${s(blind)})`);
+  return { took, ideal, blind };
 }
 
+/** One small build says little, since a tenth of a second can change which feature gets a slot. */
 export async function small() {
-  for (const seed of SEEDS) {
-    const features = graph(seed, 24, 2, 10);
-    for (const jobs of [4, 8]) {
-      compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs);
+  for (const jobs of [4, 8]) {
+    const builds = [];
+    for (const seed of SEEDS) {
+      const features = graph(seed, 24, 2, 10);
+      builds.push(compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs));
       if (seed === SEEDS[0]) compare('  the same in ralph-tui', await ralphTime(features, jobs), features, jobs);
     }
+    const mean = (time) => times(builds.reduce((sum, build) => sum + build[time] / build.ideal, 0) / builds.length);
+    report(`The mean at -j ${jobs}`, `${mean('took')} ideal`, `blind is ${mean('blind')} ideal`);
   }
 }
 
