@@ -1,4 +1,4 @@
-// `npm run bench` runs them all, which takes about half an hour. `npm run bench -- NAME…` runs some.
+// `npm run bench` runs them all, which takes about 35 minutes. `npm run bench -- NAME…` runs some.
 import { availableParallelism, cpus } from 'node:os';
 import * as checks from './checks.js';
 import { dashboard } from './dashboard.js';

@@ -71,6 +71,7 @@ function applyToStep(state: State, event: PawlEvent): void {
     case 'agent-started':
       if (step.kind === 'coder' && !step.agentStarted) state.run.coderSessions++;
       step.agentStarted = true;
+      step.activity = 'working';
       break;
     case 'activity':
       step.activity = event.text;

@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
 import { expect, test, vi } from 'vitest';
 import { statusReport } from '../../src/cli/view/status-report.ts';
-import { project } from '../support/project.ts';
+import { agent, project, until } from '../support/project.ts';
 import { CONTROLS, statusWith, UNRULY } from './view-events.ts';
 
 vi.stubEnv('FORCE_COLOR', '0');
@@ -107,4 +107,11 @@ test('a pipe gets colour only with FORCE_COLOR', async () => {
   expect(stdout).not.toMatch(CONTROLS);
   app.env.FORCE_COLOR = '1';
   expect((await app.pawl('status')).stdout).toContain('\u001B[');
+});
+
+test('an agent that prints nothing shows as working', async () => {
+  const p = project({ features: ['a'] });
+  p.start('run', ...agent('sleep 600'));
+  await until(() => p.events('agent-started').length > 0);
+  expect((await p.pawl('status')).stdout).toMatch(/coder +a +\d+s +working/);
 });
