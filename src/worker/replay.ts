@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { extname } from 'node:path';
 import type { Check, CheckResult } from '../jobs/job.ts';
 import { isBrowserCheck, projectCheck } from '../project/layout.ts';
@@ -9,7 +8,7 @@ import { runBrowserChecks } from './browser-checks.ts';
 import { AppFailed, type CheckRun, type Outcome } from './check-run.ts';
 import type { Assignment } from './protocol.ts';
 import { runShellChecks } from './shell-checks.ts';
-import { whenMostlyWaiting } from './waiting.ts';
+import { whenMostlyWaiting, widthFor } from './width.ts';
 
 const MOST_EVIDENCE = 6;
 const LARGEST_EVIDENCE = 20_000_000;
@@ -161,7 +160,7 @@ export class Replay {
       assignment: this.#assignment,
       app: this.#app,
       files,
-      width: this.#options.width ?? Math.max(2, Math.min(availableParallelism(), 8)),
+      width: this.#options.width ?? widthFor(files.length),
       stopAtFailure: this.#options.failFast,
       ...manner,
       signal: this.#signal,

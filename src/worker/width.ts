@@ -1,9 +1,18 @@
-import { cpus } from 'node:os';
+/** How many checks run at once. */
+import { availableParallelism, cpus } from 'node:os';
 
+const WIDEST = 8;
+/** A shorter list does not win back the start of another browser. */
+const LONG_LIST = 100;
 const SAMPLE_MS = 1500;
 const IDLE_SHARE = 0.5;
 /** More apps and browsers take some seconds to start, which a short remainder would not win back. */
 const WORTH_SPREADING_MS = 25_000;
+
+/** On one app. Even quick checks wait for frames and answers, and one more than there are cores fills those gaps. */
+export function widthFor(checks: number): number {
+  return Math.min(Math.max(2, availableParallelism()) + Number(checks >= LONG_LIST), WIDEST);
+}
 
 /**
  * Calls `spread` once the checks leave the machine idle while many are still to come: they are waiting on the app, and
