@@ -2,7 +2,7 @@
 import { chainLengths } from '../plan/graph.ts';
 import type { Plan } from '../plan/parse.ts';
 import type { Situation } from './decide.ts';
-import { unmetDependencies } from './needs.ts';
+import { standingOf, unmetDependencies } from './needs.ts';
 
 /** The longest that a slot is kept free, as a share of a session. */
 const PATIENCE = 0.1;
@@ -21,13 +21,14 @@ export function chainsOf(plan: Plan): Map<string, number> {
  * decides when the build ends would wait for a whole session to save a moment.
  */
 export function aboutToOutrank(next: string, { project, state, rules, now }: Situation): number {
+  // With one job, no session starts while a landing is under way.
+  if (rules.jobs === 1) return 0;
   const { session, landing } = state.run.usual;
   const patience = session * PATIENCE;
   if (!project.plan?.byId.has(next) || state.tasks.has(next) || landing > patience) return 0;
   const isLanding = (id: string): boolean => {
-    const { next: need, draft, submittedAt = -Infinity } = state.tasks.get(id) ?? {};
-    const hasCheck = project.checks.has(id) || draft !== undefined;
-    return need === 'submit' && hasCheck && now - submittedAt < patience;
+    const { next: need, submittedAt = -Infinity } = state.tasks.get(id) ?? {};
+    return need === 'submit' && now - submittedAt < patience && standingOf(project, state, id).check !== undefined;
   };
   const chains = chainsOf(project.plan);
   const least = Math.max((chains.get(next) ?? Infinity) + 1, chains.size / rules.jobs / SLACK);
