@@ -40,7 +40,23 @@ export function dollars(usd: number): string {
   return `$${usd.toFixed(2)}`;
 }
 
+/** `unknown` says that some of it has no known price. */
+export function costText(usd: number, unknown = false): string {
+  const known = usd > 0 && usd < 0.005 ? '<$0.01' : dollars(usd);
+  return unknown ? (usd > 0 ? `${known} + unknown` : 'unknown') : known;
+}
+
 /** One argument of a command, safe to paste into a shell. */
 export function shellWord(text: string): string {
   return /^[\w.,:/@+=-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** Whatever in a command or a script could be a name: each word, and each quoted text as a whole. */
+export function wordsOf(command: string): string[] {
+  const quoted = Array.from(
+    command.matchAll(/"([^"\n]*\s[^"\n]*)"|'([^'\n]*\s[^'\n]*)'/g),
+    (match) => match[1] ?? match[2]!,
+  );
+  const words = command.match(/(\\ |[^\s"'`;|&<>()=,\\])+/g) ?? [];
+  return [...words.map((word) => word.replaceAll('\\ ', ' ')), ...quoted];
 }

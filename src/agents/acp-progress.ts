@@ -31,7 +31,7 @@ export class Progress {
   }
 
   noteUsage({ used, size, cost }: UsageUpdate): void {
-    if (cost?.currency === 'USD') this.#session.spent(cost.amount);
+    if (cost?.currency === 'USD') this.#session.spent({ usd: cost.amount });
     if (this.nearlyFull || size === 0 || used < size * HAND_OVER_AT) return;
     this.nearlyFull = true;
     this.#onNearlyFull();

@@ -82,9 +82,7 @@ async function open(agent: ClientContext, session: Session, servers: Session['se
     clientInfo: { name: 'pawl', version: version() },
   });
   session.alive();
-  // Some agents start a server with next to no environment, and the browser needs the job's home and scratch folders.
-  const env = ['HOME', 'TMPDIR', 'PATH'].map((name) => ({ name, value: session.env[name]! }));
-  const mcpServers = Object.entries(servers).map(([name, server]) => ({ name, ...server, env }));
+  const mcpServers = Object.entries(servers).map(([name, server]) => ({ name, ...server, env: [] }));
   const chat = await agent.buildSession({ cwd: session.workspace, mcpServers }).start();
   const { sessionId } = chat;
 

@@ -1,7 +1,7 @@
 import type { Ending, TranscriptEntry } from '../jobs/job.ts';
 import type { AgentChoice } from './catalogue.ts';
 
-/** Everything that an agent is given. Time-outs, budgets across jobs and ending its processes are the worker's job. */
+/** Everything that an agent is given. Time-outs, budgets and ending its processes are not its job. */
 export interface Session {
   agent: AgentChoice;
   prompt: string;
@@ -12,15 +12,21 @@ export interface Session {
   modelEnv: Record<string, string>;
   /** MCP servers on stdio: the browser and Pawl's tools. */
   servers: Record<string, { command: string; args: string[] }>;
-  /** US dollars that this session may spend. */
-  budget?: number;
+  /** Where the browser's tools leave the files that their answers name. */
+  browserFolder: string;
   /** Asks the agent to stop now. */
   signal: AbortSignal;
   record: (entry: TranscriptEntry) => void;
-  /** Reports the session's whole cost so far. */
-  spent: (usd: number) => void;
+  /** Passes on the agent's own figure for the session so far, which counts where the relay knows no price. */
+  spent: (figure: Figure) => void;
   /** Tells the idle guard that the agent is alive, and how many of its tools are running. */
   alive: (runningTools?: number) => void;
+}
+
+/** What an agent says that its session has cost, and for how many tokens, if it says that too. */
+export interface Figure {
+  usd: number;
+  tokens?: number;
 }
 
 /** Translates between one kind of agent program and Pawl. An exception counts as a crash. */

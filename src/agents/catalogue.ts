@@ -14,7 +14,6 @@ export interface AgentChoice {
 }
 
 interface Traits extends Pick<AgentChoice, 'command' | 'provider'> {
-  reportsCost: boolean;
   /** The npm package that the person installs to get `command`. */
   package?: string;
   /** What it obeys in a project, over Pawl's own settings for it. */
@@ -22,42 +21,44 @@ interface Traits extends Pick<AgentChoice, 'command' | 'provider'> {
 }
 
 export const AGENTS: Record<AgentName, Traits> = {
-  claude: { provider: 'anthropic', reportsCost: true },
-  codex: { provider: 'openai', reportsCost: false, command: 'codex-acp', package: '@agentclientprotocol/codex-acp' },
-  gemini: {
-    provider: 'google',
-    reportsCost: false,
-    command: 'gemini --acp',
-    package: '@google/gemini-cli',
-    obeys: '.gemini',
-  },
-  opencode: { provider: 'anthropic', reportsCost: true, command: 'opencode acp', package: 'opencode-ai' },
-  command: { reportsCost: false },
-  acp: { reportsCost: false },
+  claude: { provider: 'anthropic' },
+  codex: { provider: 'openai', command: 'codex-acp', package: '@agentclientprotocol/codex-acp' },
+  gemini: { provider: 'google', command: 'gemini --acp', package: '@google/gemini-cli', obeys: '.gemini' },
+  opencode: { provider: 'anthropic', command: 'opencode acp', package: 'opencode-ai' },
+  command: {},
+  acp: {},
 };
+
+/** Anthropic's terms let no other product pass on a subscription's token. */
+export const SUBSCRIPTION = { variable: 'CLAUDE_CODE_OAUTH_TOKEN', prefix: 'sk-ant-oat' };
 
 interface Provider {
   /** The variables that may hold its credential, in order of preference. */
   keys: [string, ...string[]];
   urlVariable: string;
   url: string;
+  /** A variable that holds further headers for each request, as `Name: value` lines. */
+  headersVariable: string;
 }
 
 export const PROVIDERS: Record<ProviderName, Provider> = {
   anthropic: {
-    keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN', 'CLAUDE_CODE_OAUTH_TOKEN'],
+    keys: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
     urlVariable: 'ANTHROPIC_BASE_URL',
     url: 'https://api.anthropic.com',
+    headersVariable: 'ANTHROPIC_CUSTOM_HEADERS',
   },
   openai: {
     keys: ['OPENAI_API_KEY', 'CODEX_API_KEY'],
     urlVariable: 'OPENAI_BASE_URL',
     url: 'https://api.openai.com/v1',
+    headersVariable: 'OPENAI_CUSTOM_HEADERS',
   },
   google: {
     keys: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
     urlVariable: 'GOOGLE_GEMINI_BASE_URL',
     url: 'https://generativelanguage.googleapis.com',
+    headersVariable: 'GEMINI_CLI_CUSTOM_HEADERS',
   },
 };
 

@@ -3,14 +3,23 @@ import { join } from 'node:path';
 import {
   query,
   type HookCallback,
+  type ModelUsage,
   type Query,
-  type SDKAssistantMessageError,
   type SDKMessage,
   type SDKResultMessage,
 } from '@anthropic-ai/claude-agent-sdk';
+import { countTokens } from '../jobs/budget.ts';
 import type { Ending, TranscriptEntry } from '../jobs/job.ts';
 import { tail } from '../text.ts';
-import { COMMAND_MS, HAND_OVER, HAND_OVER_AT, LONGEST_TOOL_MS, type Agent, type Session } from './agent.ts';
+import {
+  COMMAND_MS,
+  HAND_OVER,
+  HAND_OVER_AT,
+  LONGEST_TOOL_MS,
+  type Agent,
+  type Figure,
+  type Session,
+} from './agent.ts';
 
 const TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep'];
 
@@ -20,6 +29,8 @@ const SWITCHES = {
   DISABLE_AUTOUPDATER: '1',
   // It would keep its memories in a home folder that no later session sees.
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+  // A session ends with its turn, so nothing could wake it when a background command is done.
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   BASH_DEFAULT_TIMEOUT_MS: String(COMMAND_MS),
   BASH_MAX_TIMEOUT_MS: String(LONGEST_TOOL_MS),
 };
@@ -28,10 +39,11 @@ export const claudeAgent: Agent = async (session) => {
   let stderr = '';
   let toldToHandOver = false;
 
-  // Once as a tool starts, which may take long, and once after, when the reply that asked for it is sure to be whole.
+  // Claude's default model may be newer than the price list. The figure is asked for as a tool starts, which may take
+  // long, and again after, when the reply that asked for the tool is sure to be whole.
   const reportCost: HookCallback = async () => {
     const usage = await conversation.usage_EXPERIMENTAL_MAY_CHANGE_DO_NOT_RELY_ON_THIS_API_YET({ skipBehaviors: true });
-    session.spent(usage.session.total_cost_usd);
+    session.spent(figureOf(usage.session.total_cost_usd, usage.session.model_usage));
     return {};
   };
   const watchContext: HookCallback = async () => {
@@ -50,17 +62,17 @@ export const claudeAgent: Agent = async (session) => {
       env: { ...session.env, ...session.modelEnv, ...SWITCHES, CLAUDE_ENV_FILE: writeShellPrelude(session) },
       systemPrompt: { type: 'preset', preset: 'claude_code' },
       tools: TOOLS,
-      allowedTools: [...TOOLS, ...Object.keys(session.servers).map((name) => `mcp__${name}`)],
-      permissionMode: 'dontAsk',
+      // The sandbox is the guard. Each mode that never asks either refuses some dotfiles, or refuses to run as root.
+      permissionMode: 'default',
+      canUseTool: async (_, input) => ({ behavior: 'allow', updatedInput: input }),
       mcpServers: Object.fromEntries(
         Object.entries(session.servers).map(([name, server]) => [name, { ...server, alwaysLoad: true }]),
       ),
       strictMcpConfig: true,
       // A repository's own settings could hold hooks, and an earlier session could have written them.
       settingSources: [],
-      settings: { autoCompactEnabled: false },
+      settings: { autoCompactEnabled: false, includeGitInstructions: false },
       persistSession: false,
-      maxBudgetUsd: session.budget,
       hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolBatch: [{ hooks: [reportCost, watchContext] }] },
       stderr: (text) => (stderr = tail(stderr + text, 2000)),
     },
@@ -86,27 +98,30 @@ function writeShellPrelude({ env, modelEnv }: Session): string {
   return file;
 }
 
-/** Stops at the result: a background task would keep the stream open for ever. */
 async function follow(conversation: Query, session: Session): Promise<Ending> {
   let runningTools = 0;
-  let apiError: SDKAssistantMessageError | undefined;
-  let resetsAt: number | undefined;
   for await (const message of conversation) {
     for (const entry of entriesOf(message)) {
       runningTools += Number(entry.kind === 'tool') - Number(entry.kind === 'result');
       session.record(entry);
     }
     session.alive(runningTools);
-    if (message.type === 'assistant') apiError = message.error;
-    if (message.type === 'rate_limit_event' && message.rate_limit_info.status === 'rejected') {
-      resetsAt = message.rate_limit_info.resetsAt;
-    }
     if (message.type === 'result') {
-      session.spent(message.total_cost_usd);
-      return endingOf(message, apiError, resetsAt);
+      session.spent(figureOf(message.total_cost_usd, message.modelUsage));
+      return endingOf(message);
     }
   }
   throw new Error('Claude ended without a result.');
+}
+
+function figureOf(usd: number, byModel: Record<string, ModelUsage>): Figure {
+  const counts = Object.values(byModel).map((usage) =>
+    countTokens({
+      fresh: usage.inputTokens + usage.cacheCreationInputTokens + usage.outputTokens,
+      cached: usage.cacheReadInputTokens,
+    }),
+  );
+  return { usd, tokens: counts.reduce((sum, tokens) => sum + tokens, 0) };
 }
 
 function entriesOf(message: SDKMessage): TranscriptEntry[] {
@@ -122,27 +137,11 @@ function entriesOf(message: SDKMessage): TranscriptEntry[] {
   });
 }
 
-/** An API failure arrives as a "success" with `is_error` set, so the subtype alone says little. */
-function endingOf(result: SDKResultMessage, apiError?: SDKAssistantMessageError, resetsAt?: number): Ending {
-  if (result.subtype === 'error_max_budget_usd') return { kind: 'interrupted' };
+/** An API failure arrives as a "success" with `is_error` set. The relay has seen it, and knows what it means. */
+function endingOf(result: SDKResultMessage): Ending {
   if (result.terminal_reason === 'prompt_too_long' || result.terminal_reason === 'blocking_limit') {
     return { kind: 'context-full' };
   }
   if (!result.is_error) return { kind: 'finished' };
-  const detail = result.subtype === 'success' ? result.result : result.errors.join('\n');
-  switch (apiError) {
-    case 'authentication_failed':
-    case 'oauth_org_not_allowed':
-    case 'account_on_hold':
-    case 'verification_required':
-    case 'billing_error':
-    case 'model_not_found':
-      return { kind: 'refused', detail };
-    case 'rate_limit':
-    case 'overloaded':
-    case 'server_error':
-      return { kind: 'limit', detail, until: resetsAt && resetsAt * 1000 };
-    default:
-      return { kind: 'crashed', detail };
-  }
+  return { kind: 'crashed', detail: result.subtype === 'success' ? result.result : result.errors.join('\n') };
 }

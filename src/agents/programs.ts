@@ -15,7 +15,7 @@ export interface Launch {
   watchUsage?: (report: (usage: UsageUpdate) => void) => Promise<void>;
 }
 
-interface Setup extends Pick<Session, 'servers' | 'workspace'> {
+interface Setup extends Pick<Session, 'servers' | 'workspace' | 'browserFolder'> {
   provider: ProviderName;
   model?: string;
   url: string;
@@ -31,7 +31,6 @@ function codex({ model, url, key, servers, workspace, save }: Setup): Launch {
     [mcp_servers.${name}]
     command = ${JSON.stringify(command)}
     args = ${JSON.stringify(args)}
-    env_vars = ["TMPDIR"]
     required = true
     startup_timeout_sec = 60
     tool_timeout_sec = ${LONGEST_TOOL_MS / 1000}`,
@@ -45,6 +44,7 @@ function codex({ model, url, key, servers, workspace, save }: Setup): Launch {
     projects.${JSON.stringify(workspace)}.trust_level = "untrusted"
     analytics.enabled = false
     feedback.enabled = false
+    agents.enabled = false
     features = { apps = false, plugins = false, hooks = false, multi_agent = false, goals = false }
 
     [model_providers.pawl]
@@ -59,7 +59,7 @@ function codex({ model, url, key, servers, workspace, save }: Setup): Launch {
   return { env: { INITIAL_AGENT_MODE: 'agent-full-access' }, hasServers: true };
 }
 
-function gemini({ model, url, key, servers, save }: Setup): Launch {
+function gemini({ model, url, key, servers, browserFolder, save }: Setup): Launch {
   const settings = {
     general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, plan: { enabled: false } },
     privacy: { usageStatisticsEnabled: false },
@@ -68,7 +68,12 @@ function gemini({ model, url, key, servers, save }: Setup): Launch {
     model: { compressionThreshold: 1 },
     mcp: { allowed: Object.keys(servers) },
     hooksConfig: { enabled: false },
-    tools: { shell: { inactivityTimeout: COMMAND_MS / 1000 } },
+    context: { includeDirectories: [browserFolder] },
+    experimental: { enableAgents: false },
+    tools: {
+      exclude: ['google_web_search', 'web_fetch', 'invoke_agent'],
+      shell: { inactivityTimeout: COMMAND_MS / 1000 },
+    },
     advanced: { ignoreLocalEnv: true },
   };
   save('.gemini/settings.json', JSON.stringify(settings));
@@ -92,7 +97,7 @@ async function opencode({ provider, model, url, key, save }: Setup): Promise<Lau
     enabled_providers: [provider],
     provider: { [provider]: { options: { baseURL, apiKey: key }, models: id ? { [id]: {} } : {} } },
     agent: { title: { disable: true } },
-    permission: { '*': 'allow', question: 'deny', task: 'deny' },
+    permission: { '*': 'allow', question: 'deny', task: 'deny', webfetch: 'deny', websearch: 'deny' },
     compaction: { auto: false, prune: false },
     share: 'disabled',
     snapshot: false,
@@ -112,7 +117,7 @@ async function opencode({ provider, model, url, key, save }: Setup): Promise<Lau
 const PROGRAMS: Partial<Record<AgentName, (setup: Setup) => Launch | Promise<Launch>>> = { codex, gemini, opencode };
 
 /** Writes the settings of a session's program. One that Pawl does not know gets only the way to its model. */
-export async function configure({ agent, env, modelEnv, servers, workspace }: Session): Promise<Launch> {
+export async function configure({ agent, env, modelEnv, servers, workspace, browserFolder }: Session): Promise<Launch> {
   const { name, provider, model } = agent;
   const program = PROGRAMS[name];
   if (!program || !provider) return { env: modelEnv };
@@ -123,5 +128,5 @@ export async function configure({ agent, env, modelEnv, servers, workspace }: Se
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, contents);
   };
-  return program({ provider, model, url: modelEnv[urlVariable]!, key, servers, workspace, save });
+  return program({ provider, model, url: modelEnv[urlVariable]!, key, servers, workspace, browserFolder, save });
 }

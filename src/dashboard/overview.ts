@@ -25,7 +25,7 @@ export interface Overview extends Status {
   name: string;
   features: FeatureRow[];
   /** Of the latest run. */
-  run: { spent: number; stopping: boolean; limits?: Limits; billing: string[] };
+  run: { spent: number; unknownCosts: number; stopping: boolean; limits?: Limits; billing: string[] };
   pace: Pace;
   burnUp: History['burnUp'];
   lastEventAt: number;
@@ -42,7 +42,7 @@ export interface Overview extends Status {
 export function overviewOf(scene: Scene): Overview {
   const { project, state, history, live, settings } = scene;
   const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
-  const { spent, stopping, started } = state.run;
+  const { spent, unknownCosts, stopping, started } = state.run;
   return {
     ...status,
     name: basename(scene.directory),
@@ -50,7 +50,7 @@ export function overviewOf(scene: Scene): Overview {
       const { sessions = [], cost = 0 } = history.tasks.get(feature.id) ?? {};
       return { ...feature, dependsOn: project.plan!.byId.get(feature.id)!.dependsOn, sessions: sessions.length, cost };
     }),
-    run: { spent, stopping, limits: started?.limits, billing: started?.billing ?? [] },
+    run: { spent, unknownCosts, stopping, limits: started?.limits, billing: started?.billing ?? [] },
     pace: scene.pace,
     burnUp: history.burnUp,
     lastEventAt: history.lastEventAt,

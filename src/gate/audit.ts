@@ -1,4 +1,5 @@
 import { UserError } from '../errors.ts';
+import type { AppFailed } from '../jobs/job.ts';
 import type { EventBody, Setback } from '../journal/events.ts';
 import { adopt, setPasses } from '../plan/edit.ts';
 import { projectCheck } from '../project/layout.ts';
@@ -34,7 +35,7 @@ export async function audit(context: Context, step: string): Promise<void> {
     const result = await runChecks(runner, settings, request, context.watch(step, checks.length));
     if (result.kind === 'interrupted') return;
     if (result.kind === 'unable') return context.couldNotRun(result);
-    if (result.kind === 'app-failed') throw appDoesNotStart(result.detail);
+    if (result.kind === 'app-failed') throw appDoesNotStart(result);
     for (const event of quirksIn(result.results, tip)) context.record(event);
 
     const failures = failuresIn(result.results);
@@ -56,16 +57,20 @@ export async function audit(context: Context, step: string): Promise<void> {
       { type: 'audited', commit: tip.commit, broken },
     ];
     if (tip === start) outcome.forEach((event) => context.record(event));
-    else await head.advance(step, start, tip, outcome);
+    else await head.advance(step, start, tip, outcome, context.halted);
     return;
   }
 }
 
-export function appDoesNotStart(detail: string): UserError {
-  return new UserError(
-    `The app does not start from a clean checkout of HEAD. ${detail}`,
-    'Fix init.sh and commit it. To try it, type: PORT=3000 DATA_DIR=$(mktemp -d) bash init.sh',
-  );
+export function appDoesNotStart({ detail, lacks = [] }: AppFailed): UserError {
+  const advice =
+    lacks.length > 0
+      ? [...lacks, 'Commit the change. To try it as a job runs it, type: pawl verify']
+      : [
+          'Fix init.sh and commit it. By hand, it runs as: PORT=3000 DATA_DIR=$(mktemp -d) bash init.sh',
+          'To try it as a job runs it, type: pawl verify',
+        ];
+  return new UserError(`The app does not start from a clean checkout of HEAD. ${detail}`, advice.join('\n'));
 }
 
 /** What has to be reopened whatever the checks say: features that were reworded, and claims that a tester refuted. */

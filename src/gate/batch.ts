@@ -6,7 +6,8 @@ import { NOTES_FILE } from '../project/layout.ts';
 import { withNote } from '../project/notes.ts';
 import type { Project } from '../project/project.ts';
 import { trailersFor } from '../project/proofs.ts';
-import { writeCommit, type Edit } from '../repo/commit.ts';
+import { writeCommit, type Edit, type NewCommit } from '../repo/commit.ts';
+import { asStored } from '../repo/conversions.ts';
 import type { Repository } from '../repo/repository.ts';
 import { planAfter } from '../roles/planning.ts';
 import { briefEdits, rebase } from '../run/candidate.ts';
@@ -62,7 +63,7 @@ export async function buildBatch(repository: Repository, base: Project, candidat
     const subject = chore ? `${CHORES[chore].commitType}: ${title.toLowerCase()}` : `feat(${id}): ${title}`;
     const message = `${subject}\n\n${await trailersOf(repository, candidate, base.checksFolder)}`;
     const parents = base.unborn ? [] : [batch.tip];
-    batch.tip = await writeCommit(repository, {
+    batch.tip = await commitAsStored(repository, batch.tip, {
       message,
       parents,
       tree: tree ?? (base.unborn ? await repository.treeOf(base.commit) : undefined),
@@ -81,6 +82,19 @@ export async function buildBatch(repository: Repository, base: Project, candidat
     });
   }
   return batch;
+}
+
+/** The texts that Pawl writes itself, such as a brief from Windows, get the line ends that the attributes ask for. */
+async function commitAsStored(repository: Repository, before: string, commit: NewCommit): Promise<string> {
+  const written = await writeCommit(repository, commit);
+  const doubtful = commit.edits!.flatMap(({ path, text }) => (text?.includes('\r') ? path : []));
+  if (doubtful.length === 0) return written;
+  const changes = (await repository.changes(before, written)).filter(({ path }) => doubtful.includes(path));
+  const { converted } = await asStored(repository, before, written, changes);
+  const edits = Array.from(converted, ([path, blob]) => ({ path, blob }));
+  return edits.length > 0
+    ? writeCommit(repository, { ...commit, tree: await repository.treeOf(written), edits })
+    : written;
 }
 
 async function trailersOf(

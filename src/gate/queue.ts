@@ -81,7 +81,10 @@ export class MergeQueue {
     if (result.kind === 'unable' || result.kind === 'interrupted') return false;
 
     if (result.kind === 'ran') quirksIn(result.results, tip).forEach((event) => context.record(event));
-    const red: Red = result.kind === 'ran' ? { failures: failuresIn(result.results) } : { app: result.detail };
+    const red: Red =
+      result.kind === 'ran'
+        ? { failures: failuresIn(result.results) }
+        : { app: [result.detail, ...(result.lacks ?? [])].join('\n') };
     if (result.kind === 'ran' && failuresIn(result.results).length === 0) {
       // The person may have skipped a feature while it was being tested.
       if (members.some(({ id }) => context.state.tasks.get(id)?.skipped ?? !context.state.tasks.has(id))) return false;
@@ -90,6 +93,7 @@ export class MergeQueue {
         base,
         tip,
         members.flatMap((member) => landing(step, member, tip, result.results)),
+        context.halted,
       );
     }
 

@@ -32,10 +32,17 @@ export interface SessionJob extends AnyJob {
   mentioned?: string;
   agent: AgentChoice;
   planFile: string;
+  /** Its checks may need a browser, which the machine has to be seen to drive first. */
+  needsBrowser?: boolean;
   /** A check to try first. If it passes, the agent is not started. */
   unlessPasses?: string;
   /** The runner saves the tree that the session leaves under this ref, as a child of `commit`. */
   ref: string;
+  /** The rules that the person keeps outside the tree for what git ignores. */
+  ignored?: string;
+  /** Globs of files that are saved although they look like secrets or build output, or are huge. */
+  allowCommit?: string[];
+  /** US dollars that are left. */
   budget?: number;
   sessionTimeout: number;
   idleTimeout: number;
@@ -74,11 +81,20 @@ export type JobEvent =
   | { type: 'assigned'; machine: string }
   | { type: 'agent-started' }
   | { type: 'transcript'; entry: TranscriptEntry }
-  | { type: 'cost'; usd: number }
+  | ({ type: 'cost' } & Cost)
   | { type: 'features'; features: { id: string; title: string }[] }
   | { type: 'checked'; file: string }
   | { type: 'evidence'; name: string; base64: string }
   | { type: 'host-denied'; host: string };
+
+/** What a session has cost so far. */
+export interface Cost {
+  usd: number;
+  /** Those that have no known price, and are not in `usd`. */
+  tokens: number;
+  /** The one that the agent calls. */
+  model?: string;
+}
 
 export interface TranscriptEntry {
   /** `output` is a piece of a program's stream, and may end mid-line. `pawl` is Pawl speaking to the agent. */
@@ -108,7 +124,7 @@ export type Ending =
   | { kind: 'crashed' | 'timed-out'; detail: string }
   /** A usage limit or an outage. */
   | { kind: 'limit'; detail: string; until?: number }
-  /** Bad credentials, or no credit. */
+  /** What no wait cures, such as bad credentials or a spending cap. */
   | { kind: 'refused'; detail: string }
   | Unable;
 
@@ -131,8 +147,15 @@ export interface CheckResult {
   judged: string[];
 }
 
+export interface AppFailed {
+  kind: 'app-failed';
+  detail: string;
+  /** What the job did not have, that `init.sh` has when it is run by hand. Each says how to hand it over. */
+  lacks?: string[];
+}
+
 export type ChecksResult =
   /** Checks without a result were not run: the job failed fast, or handed them back. */
-  { kind: 'ran'; results: CheckResult[] } | { kind: 'app-failed'; detail: string } | { kind: 'interrupted' } | Unable;
+  { kind: 'ran'; results: CheckResult[] } | AppFailed | { kind: 'interrupted' } | Unable;
 
 export type ResultOf<J extends Job> = J extends SessionJob ? SessionResult : ChecksResult;

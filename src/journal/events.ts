@@ -6,6 +6,7 @@
  */
 import type { Role } from '../jobs/job.ts';
 import type { Proof } from '../project/proofs.ts';
+import type { LeftOut } from '../repo/left-out.ts';
 import type { Blob } from '../repo/repository.ts';
 
 /** Stands in each `run-started` event. It goes up when an older Pawl could misread the journal. */
@@ -24,6 +25,8 @@ export type RunEvent =
       version: string;
       planFile: string;
       billing: string[];
+      /** A digest of the agents' programs and models, which tells when the person has changed them. */
+      agents?: string;
       sandbox: boolean;
       limits: Limits;
     }
@@ -45,15 +48,20 @@ export type StepEvent =
   | { type: 'agent-started'; step: string }
   | { type: 'activity'; step: string; text: string }
   | { type: 'features'; step: string; features: { id: string; title: string }[] }
-  /** `usd` is the increase since the step's last such event. */
-  | { type: 'spent'; step: string; usd: number }
+  /**
+   * The change since the step's last such event. `tokens` have no known price, and go down again if the agent gives a
+   * figure for them. While there are any, the session's cost is `unknown`.
+   */
+  | { type: 'spent'; step: string; usd: number; tokens?: number; unknown?: boolean; model?: string }
+  /** What Pawl did not take from the step's session: the first `files` of `total`. `saved` is the attempt's commit. */
+  | { type: 'left-out'; step: string; saved: string; files: LeftOut[]; total: number }
   /** The branch is about to move. If it does, `outcome` is what happened, even if Pawl is killed before it can say so. */
   | { type: 'advancing'; step: string; from?: string; to: string; outcome: EventBody[] }
   | { type: 'step-ended'; step: string };
 
 export type TaskEvent =
   | { type: 'requested'; task: string; text: string }
-  /** `dropped` lists the changes that the role may not make. */
+  /** `dropped` lists the first changes that are not part of the work. */
   | { type: 'submitted'; step: string; task: string; work: Work; dropped: string[] }
   | { type: 'check-written'; step: string; task: string; work: Work; draft: Draft }
   | { type: 'proved'; step: string; task: string; proof?: Proof; output: string }
@@ -61,8 +69,8 @@ export type TaskEvent =
   | { type: 'checks-repaired'; step: string; task: string; work: Work; repairs: Repairs }
   | { type: 'turned-back'; step: string; task: string; setback: Setback; work?: Work }
   | { type: 'asked'; step: string; task: string; text: string; work?: Work }
-  /** The session was cut short through no fault of its own. */
-  | { type: 'paused'; step: string; task: string; reason: string; work?: Work }
+  /** The session was cut short through no fault of its own. A tester's files are not kept, so it says if it `worked`. */
+  | { type: 'paused'; step: string; task: string; reason: string; work?: Work; worked?: boolean }
   /** The gate was red, but the check fails without this candidate too. */
   | { type: 'excused'; step: string; task: string; check: string; steady: boolean }
   | { type: 'split'; step: string; groups: string[][] }
@@ -79,6 +87,8 @@ export type TaskEvent =
   | { type: 'blocked'; task: string; text: string; signature: string }
   /** A chore ended with nothing to land. */
   | { type: 'dropped'; task: string; text: string }
+  /** git no longer has the task's saved work. */
+  | { type: 'lost'; task: string }
   | { type: 'reopened'; task: string; setback: Setback }
   /** Every passing feature's check passed at this commit. `broken` is set if the project's own check did not. */
   | { type: 'audited'; commit: string; broken?: Setback };
@@ -130,6 +140,8 @@ export interface SessionStart {
   role: Role;
   attempt: number;
   agent: string;
+  /** Its model calls go through Pawl, which counts them. */
+  metered?: boolean;
   /** The commit on the branch that the work builds on. */
   base: string;
   /** What the workspace held: `base`, plus earlier work and checks. */
@@ -209,6 +221,6 @@ export interface Setback {
   evidence?: string[];
   /** The commit that holds a crashed session's work. */
   saved?: string;
-  /** For `unfinished`: the session changed something. */
+  /** For `unfinished` and `crash`: the session changed something. */
   progressed?: boolean;
 }

@@ -1,15 +1,16 @@
 /** A task's way from its first session to the branch, event by event. */
 import { checkToSteady, choreOf, REPAIR, REVIEW, TIDY } from './chores.ts';
 import type { EventOf, PawlEvent } from './events.ts';
-import { newRun, taskOf, type Run, type State, type Step } from './state.ts';
-import { newTask, turnBack, type Task } from './task.ts';
+import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from './state.ts';
+import { forgetWork, newTask, turnBack, type Task } from './task.ts';
 
 const KEPT_SUSPECTS = 20;
 const LATEST_WEIGHT = 0.25;
 
 export function applyToTask(state: State, event: PawlEvent): void {
   const step = 'step' in event ? state.steps.get(event.step) : undefined;
-  if (step && 'task' in event) conclude(state, step, event.type === 'paused');
+  if (step && 'task' in event) conclude(state, step, event);
+  if ('task' in event && isClosedChore(state, event.task) && !['requested', 'landed'].includes(event.type)) return;
   if ('work' in event && event.work) taskOf(state, event.task).work = event.work;
 
   switch (event.type) {
@@ -84,9 +85,12 @@ export function applyToTask(state: State, event: PawlEvent): void {
       return;
     }
     case 'dropped':
-      if (choreOf(event.task) === 'steady') state.beyondRepair.add(checkToSteady(event.task));
+      if (choreOf(event.task) === 'steady') state.run.steadying.set(checkToSteady(event.task), true);
       return void state.tasks.delete(event.task);
+    case 'lost':
+      return forgetWork(taskOf(state, event.task));
     case 'reopened': {
+      noteRelapse(state, event.task);
       // A claim that was refuted keeps the check that refuted it.
       const { draft, answers = [], skipped } = state.tasks.get(event.task) ?? {};
       return void state.tasks.set(event.task, {
@@ -99,25 +103,48 @@ export function applyToTask(state: State, event: PawlEvent): void {
       });
     }
     case 'audited':
+      if (!event.broken) state.tasks.delete(REPAIR);
+      else if (state.brokenAt !== event.commit || !state.tasks.has(REPAIR)) {
+        noteRelapse(state, REPAIR);
+        state.tasks.set(REPAIR, { ...newTask(), setback: event.broken });
+      }
+      state.brokenAt = event.broken && event.commit;
       state.proven = event.commit;
       delete state.run.waits.checks;
-      if (event.broken) state.tasks.set(REPAIR, { ...newTask(), setback: event.broken });
-      else state.tasks.delete(REPAIR);
       return;
     default:
   }
 }
 
 /** A step has come to an outcome for a task. Unless it was only cut short, whatever it waited for is back. */
-function conclude(state: State, step: Step, paused: boolean): void {
+function conclude(state: State, step: Step, event: Extract<PawlEvent, { task: string }>): void {
+  const { run } = state;
   step.concluded = true;
-  if (!paused) {
-    const kind = step.session ? 'model' : 'checks';
-    if ((state.run.waits[kind]?.until ?? 0) <= step.startedAt) delete state.run.waits[kind];
-    state.splits = state.splits.filter((group) => !group.every((id) => step.tasks.includes(id)));
-  } else if (step.kind === 'coder' && step.agentStarted) {
-    state.run.coderSessions--;
-  }
+  if (event.type === 'paused') return notePause(run, step, event);
+
+  const kind = step.session ? 'model' : 'checks';
+  if ((run.waits[kind]?.until ?? 0) <= step.startedAt) delete run.waits[kind];
+  state.splits = state.splits.filter((group) => !group.every((id) => step.tasks.includes(id)));
+  if (!step.agentStarted) return;
+  run.pauses.delete(event.task);
+  const crash = event.type === 'turned-back' && event.setback.reason === 'crash' ? event.setback : undefined;
+  const isFalseStart = crash?.progressed === false && !step.paid;
+  run.falseStarts = isFalseStart && run.falseStarts !== undefined ? run.falseStarts + 1 : undefined;
+}
+
+/** Waiting out a limit is free, but a session that did work was paid for, and counts. */
+function notePause(run: Run, step: Step, { task, work, worked, reason }: EventOf<'paused'>): void {
+  // A killed run's session is concluded by the next run, which never counted it.
+  if (step.startedAt < (run.started?.at ?? 0)) return;
+  const didWork = Boolean(work ?? (worked || step.paid));
+  if (step.kind === 'coder' && step.agentStarted && !didWork) run.coderSessions--;
+  const before = run.pauses.get(task) ?? { all: 0, worked: 0 };
+  run.pauses.set(task, { all: before.all + 1, worked: before.worked + Number(didWork), reason });
+}
+
+/** `proven` is unset when the gate has found the branch itself red, and set when the person has committed on top. */
+function noteRelapse({ proven, run }: State, task: string): void {
+  if (proven === undefined) run.relapses.set(task, (run.relapses.get(task) ?? 0) + 1);
 }
 
 export function request(state: State, id: string, text: string): void {
@@ -128,6 +155,10 @@ export function request(state: State, id: string, text: string): void {
       ? { ...task, next: 'dispute', dispute: { checks: [checkToSteady(id)], detail: text } }
       : task,
   );
+  if (choreOf(id) === 'steady') {
+    state.steadied.add(checkToSteady(id));
+    state.run.steadying.set(checkToSteady(id), false);
+  }
   if (id === TIDY) state.landingsSince.tidy = 0;
   if (id === REVIEW) {
     state.reviews++;
@@ -136,7 +167,8 @@ export function request(state: State, id: string, text: string): void {
 }
 
 function land(state: State, event: EventOf<'landed'>): void {
-  const { repairs, submittedAt = event.at } = state.tasks.get(event.task) ?? {};
+  const { repairs, leftOut = {}, submittedAt = event.at } = state.tasks.get(event.task) ?? {};
+  state.landedWithout = { task: event.task, leftOut };
   for (const check of repairs?.checks ?? []) state.quirks.delete(check);
   state.tasks.delete(event.task);
   state.proven = event.tip;

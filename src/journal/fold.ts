@@ -1,8 +1,8 @@
-import { addTask, choreOf, PLAN } from './chores.ts';
-import type { PawlEvent, Steering } from './events.ts';
+import { addTask, choreOf, PLAN, REPAIR, steadyTask } from './chores.ts';
+import type { EventOf, PawlEvent, Steering } from './events.ts';
 import { applyToTask, request } from './fold-tasks.ts';
-import { newRun, quirksOf, taskOf, type State } from './state.ts';
-import { forgive } from './task.ts';
+import { isClosedChore, newRun, quirksOf, taskOf, type State, type Step } from './state.ts';
+import { forgive, sideOf } from './task.ts';
 
 const KEPT_NOTES = 8;
 const KEPT_HOSTS = 50;
@@ -19,20 +19,8 @@ export function apply(state: State, event: PawlEvent): void {
 function applyToRun(state: State, event: PawlEvent): void {
   const { run } = state;
   switch (event.type) {
-    case 'run-started': {
-      // What failed for a reason that the person has had the chance to fix gets another go.
-      const again = [PLAN, ...(run.ended?.outcome === 'same-failure' ? run.streak.tasks : [])];
-      for (const [id, task] of state.tasks) {
-        if (!task.blocked || task.blocked.question) continue;
-        if (again.includes(id)) forgive(task);
-        else if (task.attempts === run.started?.limits.attempts && task.attempts < event.limits.attempts)
-          task.blocked = undefined;
-      }
-      state.run = { ...newRun(), started: event };
-      state.splits = [];
-      state.deniedHosts.clear();
-      break;
-    }
+    case 'run-started':
+      return startRun(state, event);
     case 'run-ended':
       run.ended = event;
       break;
@@ -53,6 +41,24 @@ function applyToRun(state: State, event: PawlEvent): void {
   }
 }
 
+/** What failed for a reason that the person has had the chance to fix gets another go. */
+function startRun(state: State, event: EventOf<'run-started'>): void {
+  const { started, ended, streak, falseStarts } = state.run;
+  const agentWasAtFault = Boolean(falseStarts && started?.agents && started.agents !== event.agents);
+  const again = [PLAN, ...(ended?.outcome === 'same-failure' || agentWasAtFault ? streak.tasks : [])];
+  for (const [id, task] of state.tasks) {
+    if (!task.blocked || task.blocked.question) continue;
+    if (again.includes(id)) forgive(task);
+    else if (task.attempts === started?.limits.attempts && task.attempts < event.limits.attempts)
+      task.blocked = undefined;
+  }
+  // The project's own check may have failed for want of something outside the tree.
+  if (state.tasks.get(REPAIR)?.blocked) state.proven = undefined;
+  state.run = { ...newRun(), started: event };
+  state.splits = [];
+  state.deniedHosts.clear();
+}
+
 function applyToStep(state: State, event: PawlEvent): void {
   if (event.type === 'step-started')
     state.steps.set(event.step, { kind: event.kind, tasks: event.tasks, startedAt: event.at });
@@ -62,14 +68,23 @@ function applyToStep(state: State, event: PawlEvent): void {
     case 'session-started':
       step.session = event.session;
       // Repairs were made for one piece of work, and do not outlive it.
-      if (!event.session.resumed && event.session.role !== 'tester')
+      if (!event.session.resumed && event.session.role !== 'tester' && !isClosedChore(state, event.session.task))
         taskOf(state, event.session.task).repairs = undefined;
       break;
+    case 'left-out': {
+      const { task = '', role } = step.session ?? {};
+      if (!role || isClosedChore(state, task)) break;
+      const { leftOut } = taskOf(state, task);
+      if (event.total > 0) leftOut[sideOf(role)] = event;
+      else delete leftOut[sideOf(role)];
+      break;
+    }
     case 'assigned':
       step.machine = event.machine;
       break;
     case 'agent-started':
       if (step.kind === 'coder' && !step.agentStarted) state.run.coderSessions++;
+      if (!step.session?.metered) setCostUnknown(state, step, true);
       step.agentStarted = true;
       step.activity = 'working';
       break;
@@ -79,6 +94,9 @@ function applyToStep(state: State, event: PawlEvent): void {
     case 'spent':
       state.spent += event.usd;
       state.run.spent += event.usd;
+      state.run.tokens += event.tokens ?? 0;
+      step.paid = true;
+      setCostUnknown(state, step, Boolean(event.unknown));
       break;
     case 'advancing':
       step.advancing = event;
@@ -90,10 +108,19 @@ function applyToStep(state: State, event: PawlEvent): void {
   }
 }
 
+function setCostUnknown(state: State, step: Step, unknown: boolean): void {
+  const change = Number(unknown) - Number(step.costUnknown ?? false);
+  step.costUnknown = unknown;
+  state.unknownCosts += change;
+  state.run.unknownCosts += change;
+}
+
 function applyToCheck(state: State, event: PawlEvent): void {
   if (event.type !== 'check-collides' && event.type !== 'check-flaky') return;
   const { alone, flaky } = quirksOf(state, event.check, event.blob);
   const collides = event.type === 'check-collides';
+  const isRepaired = state.run.steadying.has(event.check) && !state.tasks.has(steadyTask(event.check));
+  if (isRepaired && !collides) state.run.steadying.set(event.check, true);
   state.quirks.set(event.check, { blob: event.blob, alone: alone || collides, flaky: flaky + Number(!collides) });
 }
 
@@ -110,11 +137,13 @@ function steer(state: State, event: Steering): void {
     case 'answer': {
       const task = taskOf(state, event.task);
       task.answers.push({ question: task.blocked?.text ?? '', answer: event.text });
+      state.run.relapses.delete(event.task);
       if (task.blocked?.question) task.blocked = undefined;
       else forgive(task);
       return;
     }
     case 'retry':
+      state.run.relapses.delete(event.task);
       return forgive(taskOf(state, event.task));
     case 'skip':
       if (choreOf(event.task) === 'add') state.tasks.delete(event.task);

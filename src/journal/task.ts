@@ -1,4 +1,5 @@
-import type { Draft, Repairs, Setback, Work } from './events.ts';
+import type { Role } from '../jobs/job.ts';
+import type { Draft, EventOf, Repairs, Setback, Work } from './events.ts';
 
 /** How often an unfinished session, or a merge conflict, goes uncharged. */
 const FREE_TIMES = 3;
@@ -26,6 +27,8 @@ export interface Task {
   /** Why the builder's last try came back, and why the tester's did. */
   setback?: Setback;
   miss?: Setback;
+  /** What was not taken from the last builder, and from the last tester. */
+  leftOut: { builder?: EventOf<'left-out'>; tester?: EventOf<'left-out'> };
   /** What a chore was asked to do. */
   request?: string;
   answers: { question: string; answer: string }[];
@@ -44,8 +47,13 @@ export function newTask(): Task {
     misses: 0,
     excuses: 0,
     ruled: [],
+    leftOut: {},
     answers: [],
   };
+}
+
+export function sideOf(role: Role): keyof Task['leftOut'] {
+  return role === 'tester' ? 'tester' : 'builder';
 }
 
 /** What each ending costs, and what the next session starts from. */
@@ -92,4 +100,12 @@ function missTester(task: Task, setback: Setback): void {
 export function forgive(task: Task): void {
   const { attempts, uncharged, misses, excuses } = newTask();
   Object.assign(task, { attempts, uncharged, misses, excuses, blocked: undefined, skipped: false });
+}
+
+/** It starts from the branch again. What it has been charged, and what it was told, stay. */
+export function forgetWork(task: Task): void {
+  task.work = task.draft = task.repairs = task.dispute = undefined;
+  task.next = 'build';
+  task.leftOut = {};
+  delete task.setback?.saved;
 }

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { messageOf } from '../errors.ts';
 import type { PawlEvent } from '../journal/events.ts';
 import type { Settings } from '../settings/schema.ts';
-import { start } from '../system/child.ts';
+import { startBash } from '../system/child.ts';
 import { Turns } from '../system/turns.ts';
 import { oneLine } from '../text.ts';
 import { notificationOf, type Notification } from './notification.ts';
@@ -62,15 +62,13 @@ export class Notifier {
 
   async #run(command: string, notification: Notification, signal: AbortSignal): Promise<void> {
     const { directory: cwd, env } = this.#surroundings;
-    const child = start('bash', ['--norc', '-c', command], {
+    const child = startBash(['--norc', '-c', command], {
       cwd,
       env: env as Record<string, string>,
       input: `${JSON.stringify(notification)}\n`,
       signal,
     });
     const status = await child.exited;
-    child.process.stdout?.destroy();
-    child.process.stderr?.destroy();
     if (status !== 0) throw new Error(`the command exited with status ${status}. ${child.output()}`);
   }
 

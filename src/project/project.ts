@@ -35,6 +35,11 @@ export function isClaimed(project: Project, feature: Feature): boolean {
   return feature.passes && !project.checks.has(feature.id);
 }
 
+/** Only a project whose every feature has a shell check is sure never to open a page. */
+export function mayOpenPages({ plan, checks }: Project): boolean {
+  return !plan?.features.every(({ id }) => checks.get(id)?.endsWith('.sh'));
+}
+
 export function blobOf(project: Project, check: string): string {
   return project.checkFiles.get(check)?.id ?? '';
 }

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../errors.ts';
 import { listed } from '../text.ts';
+import { listOf, type GitResult } from './git.ts';
+import { CLOCK_SLACK_MS, locksOn } from './locks.ts';
 import type { Change, Repository } from './repository.ts';
 
 const FAST_FORWARD = [
@@ -14,56 +15,66 @@ const FAST_FORWARD = [
   '--no-verify-signatures',
 ];
 
-/** A file's time stamp can lag the clock by a tick of the kernel's. */
-const CLOCK_SLACK_MS = 20;
-
 /** git declined before it touched anything. */
 export class WouldOverwrite extends UserError {}
+
+const DETACHED = 'a detached HEAD';
 
 /** The branch that the person has checked out. This is the only code that moves it or writes to their files. */
 export class Branch {
   readonly #repository: Repository;
   readonly #lock: number;
-  readonly #name: string;
+  #name?: string;
 
   /** git inherits `lock`, so that a landing which outlives a killed Pawl ends before the next run starts. */
   constructor(repository: Repository, lock: number) {
     this.#repository = repository;
     this.#lock = lock;
-    this.#name = this.#checkedOut();
+  }
+
+  get isDetached(): boolean {
+    return this.#name === DETACHED;
   }
 
   /** Nothing before the first commit. */
   async tip(): Promise<string | undefined> {
-    const name = this.#checkedOut();
-    if (name === this.#name) return this.#looseTip() ?? this.#repository.resolve('HEAD');
+    const tip = await this.#repository.resolve('HEAD');
+    // In this order, a switch between the two questions cannot pass off another branch's tip as this one's.
+    const { stdout } = await this.#repository.git.try(['symbolic-ref', '--quiet', 'HEAD']);
+    const name = stdout.toString().trim().replace('refs/heads/', '') || DETACHED;
+    if (name === (this.#name ??= name)) return tip;
     throw new UserError(
       `The checkout changed from ${this.#name} to ${name} during the run, so Pawl stopped.`,
       'Check out the branch to build on, and run the same command again.',
     );
   }
 
-  /** Fast-forwards the branch and the person's files. False if the branch is no longer at `from`. */
-  async advance(from: string | undefined, to: string): Promise<boolean> {
-    for (let tries = 0; ; tries++) {
-      if ((await this.tip()) !== from) return false;
-      const { status, stderr } = await this.#repository.git.try([...FAST_FORWARD, to], { holding: this.#lock });
-      if (status === 0) return true;
-      if ((await this.tip()) !== from) return false;
-      // The person's own git, or their editor's, may hold the index for a moment.
-      if (stderr.includes('.lock') && tries < 100) await sleep(100);
-      else if (tries === 0 && stderr.includes('overwritten')) await this.#stageIdentical(from, to);
-      else throw refusal(stderr);
+  /** The files by which a git that is at work keeps others from moving the branch. */
+  locks(): string[] {
+    return locksOn(this.#repository, this.#name!);
+  }
+
+  /** Fast-forwards the branch and the person's files. `overtaken` says that the branch is no longer at `from`. */
+  async advance(from: string | undefined, to: string): Promise<'moved' | 'overtaken' | 'locked'> {
+    const { git } = this.#repository;
+    const merge = (): Promise<GitResult> => git.try([...FAST_FORWARD, to], { holding: this.#lock });
+    if ((await this.tip()) !== from) return 'overtaken';
+    let { status, stderr } = await merge();
+    if (status !== 0 && stderr.includes('overwritten') && (await this.tip()) === from) {
+      await this.#stageIdentical(from, to);
+      const setAside = from ? await this.#removeUntouched(from, to) : [];
+      ({ status, stderr } = await merge());
+      if (status !== 0) await git.try(['checkout-index', '-z', '--stdin'], listOf(setAside));
     }
+    if (status === 0) return 'moved';
+    if ((await this.tip()) !== from) return 'overtaken';
+    if (stderr.includes(".lock': File exists") || this.locks().length > 0) return 'locked';
+    throw refusal(stderr);
   }
 
   /** Takes back what an interrupted `advance` left in the person's folder, and nothing that they wrote themselves. */
   async undoPartialAdvance(from: string | undefined, to: string, since: number): Promise<void> {
-    const { git, gitFolder, commonFolder, root } = this.#repository;
-    const locks = ['index', 'HEAD', 'ORIG_HEAD'].map((name) => join(gitFolder, `${name}.lock`));
-    locks.push(join(commonFolder, 'refs/heads', `${this.#name}.lock`));
-    if (locks.some((lock) => existsSync(lock))) await sleep(1000);
-    for (const lock of locks) rmSync(lock, { force: true });
+    const { git, root } = this.#repository;
     if ((await this.tip()) !== from || !(await this.#repository.resolve(to))) return;
 
     // git removes a file and then writes it anew, so it may be missing, cut short or complete.
@@ -75,16 +86,29 @@ export class Branch {
       if (!before && this.#onDisk(path)) rmSync(join(root, path));
     }
     await this.#stage(ours.map(({ path, before }) => ({ path, after: before })));
-    const input = ours.flatMap(({ path, before }) => (before ? `${path}\0` : [])).join('');
-    await git.text(['checkout-index', '--force', '-u', '-z', '--stdin'], { input });
+    const restored = ours.flatMap(({ path, before }) => (before ? path : []));
+    await git.text(['checkout-index', '--force', '-u', '-z', '--stdin'], listOf(restored));
   }
 
   /** A file that already has the landing's contents, such as a brief found in the folder, stands in nobody's way. */
   async #stageIdentical(from: string | undefined, to: string): Promise<void> {
-    await this.#stage(
-      await this.#changesWhere(from, to, (onDisk, landing) => Boolean(onDisk && landing?.equals(onDisk))),
-    );
+    const isIdentical = (onDisk?: Buffer, landing?: Buffer): boolean =>
+      isSame(onDisk, landing) ||
+      (!!onDisk && onDisk.toString('latin1').replaceAll('\r\n', '\n') === landing?.toString('latin1'));
+    await this.#stage(await this.#changesWhere(from, to, isIdentical));
     await this.#repository.git.try(['update-index', '-q', '--refresh']);
+  }
+
+  /** Nor does one that reads as modified only because it was committed with other line ends than its attributes ask for. */
+  async #removeUntouched(from: string, to: string): Promise<string[]> {
+    const { git, root } = this.#repository;
+    const modified = await git.fields(['diff-files', '--name-only', '-z']);
+    const staged = await git.fields(['diff-index', '--cached', '--name-only', '-z', from]);
+    const paths = (await this.#changesWhere(to, from, isSame))
+      .map(({ path }) => path)
+      .filter((path) => modified.includes(path) && !staged.includes(path));
+    for (const path of paths) rmSync(join(root, path));
+    return paths;
   }
 
   async #stage(changes: Change[]): Promise<void> {
@@ -101,7 +125,15 @@ export class Branch {
     const repository = this.#repository;
     const changes = await repository.changes(from ?? (await repository.git.text(['mktree'], { input: '' })), to);
     const contents = await repository.read(changes.map(({ after }) => after?.id ?? to));
-    return changes.filter(({ path }, index) => matches(this.#onDisk(path), contents[index]));
+    const found: Change[] = [];
+    for (const [index, change] of changes.entries()) {
+      const { path, after } = change;
+      const onDisk = this.#onDisk(path);
+      const converted = async (): Promise<Buffer | undefined> =>
+        after && (await repository.git.try(['cat-file', '--filters', `--path=${path}`, after.id])).stdout;
+      if (matches(onDisk, contents[index]) || (onDisk && matches(onDisk, await converted()))) found.push(change);
+    }
+    return found;
   }
 
   #onDisk(path: string): Buffer | undefined {
@@ -113,22 +145,10 @@ export class Branch {
       return undefined;
     }
   }
+}
 
-  /** The tip is asked for at every turn of the loop, and after any commit it is in a file of its own. */
-  #looseTip(): string | undefined {
-    try {
-      return /^[\da-f]{40,}/.exec(
-        readFileSync(join(this.#repository.commonFolder, 'refs/heads', this.#name), 'utf8'),
-      )?.[0];
-    } catch {
-      return undefined;
-    }
-  }
-
-  #checkedOut(): string {
-    const head = readFileSync(join(this.#repository.gitFolder, 'HEAD'), 'utf8');
-    return /^ref: refs\/heads\/(.*)/.exec(head)?.[1] ?? 'a detached HEAD';
-  }
+function isSame(onDisk?: Buffer, stored?: Buffer): boolean {
+  return Boolean(onDisk && stored?.equals(onDisk));
 }
 
 /** For a file that is gone, the folder that held it tells when. */
@@ -142,7 +162,7 @@ function refusal(stderr: string): UserError {
   return files.length > 0
     ? new WouldOverwrite(
         `Landing would overwrite your uncommitted changes to ${listed(files)}.`,
-        `Commit or stash them, and ${next}`,
+        `Commit, stash or move them, and ${next}`,
       )
     : new UserError(`git could not move the branch:\n${stderr.trim()}`, `Put that right, and ${next}`);
 }

@@ -1,21 +1,17 @@
+import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { DEBRIS } from '../project/file-kinds.ts';
 import { DEPENDENCY_FOLDERS } from '../project/layout.ts';
-import { remove } from '../system/files.ts';
-import { writeCommit } from './commit.ts';
-import { Git, NO_USER_CONFIG } from './git.ts';
-import type { Repository } from './repository.ts';
+import { clearFolder, makeRealFolder, readIfThere, realPathOf, remove } from '../system/files.ts';
+import { parseLine } from '../system/json-lines.ts';
+import { convertInPlace } from './conversions.ts';
+import { Git, listOf, NO_USER_CONFIG } from './git.ts';
+import type { Repository, Submodule } from './repository.ts';
 
-/** What never belongs in a commit, even when the project's .gitignore forgets it. */
-const DEBRIS = [
-  ...DEPENDENCY_FOLDERS,
-  '__pycache__',
-  '.pytest_cache',
-  '.playwright-mcp',
-  '.DS_Store',
-  'nohup.out',
-  '*.pid',
-];
+/** By path, how each file that was converted after its checkout then stood on disk. */
+const CONVERTED_FILE = 'converted.json';
+const LENT_INDEX = 'index-to-lend';
 
 interface CheckoutOptions {
   repository: Repository;
@@ -28,42 +24,63 @@ interface CheckoutOptions {
   lock: number;
 }
 
+export interface Reset {
+  /** The names and paths of the only ignored files that may stay. Without it, all do. */
+  only?: { names: string[]; paths: string[] };
+  checksFolder?: string;
+  /** The person's own rules for what git ignores. */
+  ignored?: string;
+}
+
 /**
  * A workspace's files, read and written from outside the sandbox. It has a git folder and an index of its own that no
  * job can reach, because git obeys the configuration of any repository that it runs in.
  */
 export class Checkout {
-  readonly #repository: Repository;
-  readonly #workspace: string;
-  readonly #gitFolder: string;
-  readonly #ignored: string[];
-  readonly #git: Git;
+  readonly repository: Repository;
+  readonly workspace: string;
+  readonly git: Git;
+  /** Submodules that stay empty, because the person's folder does not have them. */
+  lacking: string[] = [];
+  readonly #options: CheckoutOptions;
+  #nested: Checkout[] = [];
 
-  constructor({ repository, workspace, gitFolder, copied, env, lock }: CheckoutOptions) {
-    this.#repository = repository;
-    this.#workspace = workspace;
-    this.#gitFolder = gitFolder;
-    this.#ignored = [...DEBRIS, ...copied.map(literalPattern)];
+  constructor(options: CheckoutOptions) {
+    const { repository, workspace, gitFolder, env, lock } = options;
+    this.#options = options;
+    this.repository = repository;
+    this.workspace = workspace;
     const places = { GIT_DIR: gitFolder, GIT_WORK_TREE: workspace, GIT_OBJECT_DIRECTORY: repository.objectsFolder };
-    this.#git = new Git(workspace, { PATH: env.PATH }, { ...NO_USER_CONFIG, ...places }, lock);
+    this.git = new Git(workspace, { PATH: env.PATH }, { ...NO_USER_CONFIG, ...places }, lock);
     mkdirSync(workspace, { recursive: true });
     this.#writeGitFolder(gitFolder, {});
-    rmSync(join(gitFolder, 'index.lock'), { force: true });
+    for (const index of ['index', LENT_INDEX]) rmSync(this.#own(`${index}.lock`), { force: true });
   }
 
-  /**
-   * Makes the files match `commit`, writing only those that differ. Ignored files stay, unless `only` lists the names
-   * and paths of those that may.
-   */
-  async reset(commit: string, only?: { names: string[]; paths: string[] }): Promise<void> {
-    const clone = join(this.#workspace, '.git');
+  /** Makes the files what a checkout of `commit` would be, writing only those that differ. */
+  async reset(commit: string, { only, checksFolder, ignored = '' }: Reset = {}): Promise<void> {
+    const clone = join(this.workspace, '.git');
     remove(clone);
-    await this.#git.text(['read-tree', '--reset', '-u', commit]);
+    const neverTaken = [...DEBRIS, ...this.#options.copied.map(literalPattern)];
+    writeFileSync(this.#own('info/exclude'), [ignored, ...neverTaken, ''].join('\n'));
+    const [submodules] = await Promise.all([
+      this.repository.submodules(commit),
+      this.git.text(['read-tree', '--reset', '-u', commit]),
+    ]);
     const kept = only
       ? ['-x', ...[...only.names, ...only.paths.map(literalPattern)].flatMap((one) => ['-e', one])]
       : [];
-    await this.#git.text(['clean', '-ffdq', ...kept]);
+    await this.git.text(['clean', '-ffdq', ...kept]);
+    await this.#convert(commit, checksFolder);
 
+    this.#nested = [];
+    this.lacking = submodules.filter(({ copy }) => !copy).map(({ path }) => path);
+    for (const submodule of submodules) {
+      const folder = makeRealFolder(this.workspace, submodule.path);
+      const nested = submodule.copy && this.#checkoutOf(submodule);
+      if (nested) this.#nested.push(nested);
+      await (nested?.reset(submodule.commit, { only: only && { ...only, paths: [] } }) ?? clearFolder(folder));
+    }
     this.lend(clone, commit);
   }
 
@@ -71,76 +88,83 @@ export class Checkout {
   lend(folder: string, commit: string): void {
     this.#writeGitFolder(folder, {
       'refs/heads/main': `${commit}\n`,
-      'objects/info/alternates': `${this.#repository.objectsFolder}\n`,
+      'objects/info/alternates': `${this.repository.objectsFolder}\n`,
+      'info/exclude': readIfThere(this.#own('info/exclude')),
     });
-    copyIndex(join(this.#gitFolder, 'index'), join(folder, 'index'));
-    const shallow = join(this.#repository.commonFolder, 'shallow');
+    copyIndex(this.#own(LENT_INDEX), join(folder, 'index'));
+    const shallow = join(this.repository.commonFolder, 'shallow');
     if (existsSync(shallow)) copyFileSync(shallow, join(folder, 'shallow'));
   }
 
-  /** Commits the files as they are now, as a child of `parent`. No .gitignore can hide the paths in `always`. */
-  async save(parent: string, ref: string, message: string, always: string[]): Promise<void> {
-    const paths = await this.#changedPaths(
-      always.map(literalPattern).flatMap((path) => ['-x', `!${path}`, '-x', `!${path}/*`]),
-    );
-    if (paths.length > 0) {
-      const input = Buffer.from(paths.join('\0'), 'latin1');
-      await this.#git.text(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
-    }
-    const tree = await this.#git.text(['write-tree']);
-    await writeCommit(this.#repository, { message, parents: [parent], tree, ref });
+  /** Tells whether a file differs from its commit only because `reset` converted it. */
+  conversions(): (path: string) => boolean {
+    const stamps = new Map(parseLine<[string, string][]>(readIfThere(this.#own(CONVERTED_FILE))));
+    return (path) => stamps.has(path) && stamps.get(path) === this.#stampOf(path);
   }
 
-  /** The installed dependencies, as paths from the workspace's root. */
+  /** The submodules of `commit`, and the paths in them that a job has changed. */
+  async changedSubmodules(commit: string): Promise<{ all: string[]; changed: string[] }> {
+    const submodules = await this.repository.submodules(commit);
+    const changed = await Promise.all(
+      submodules.map(async (submodule) => {
+        const { path, copy } = submodule;
+        const folder = join(this.workspace, path);
+        if (realPathOf(folder) !== folder || !statSync(folder).isDirectory()) return [path];
+        // Without a copy, the index is empty, and every file is new.
+        const nested = this.#checkoutOf({ ...submodule, copy: copy ?? this.repository });
+        const listing = ['ls-files', '-z', '--others', '--modified', '--exclude-standard'];
+        const isAsConverted = nested.conversions();
+        return (await nested.git.fields(listing)).flatMap((file) => (isAsConverted(file) ? [] : `${path}/${file}`));
+      }),
+    );
+    return { all: submodules.map(({ path }) => path), changed: changed.flat() };
+  }
+
+  /** Where dependencies are installed. */
   async dependencyFolders(): Promise<string[]> {
     const patterns = DEPENDENCY_FOLDERS.flatMap((name) => ['-x', name]);
-    const paths = await this.#git.fields(['ls-files', '-z', '--others', '--ignored', '--directory', ...patterns]);
-    return paths.map((path) => path.replace(/\/$/, ''));
+    const paths = await this.git.fields(['ls-files', '-z', '--others', '--ignored', '--directory', ...patterns]);
+    const nested = await Promise.all(this.#nested.map((checkout) => checkout.dependencyFolders()));
+    return [...paths.map((path) => join(this.workspace, path.replace(/\/$/, ''))), ...nested.flat()];
   }
 
-  /** Paths as latin1, which keeps every byte of a name. Removals come first, as a folder may replace a file. */
-  async #changedPaths(patterns: string[]): Promise<string[]> {
-    const listing = await this.#git.bytes([
-      'ls-files',
-      '-z',
-      '-t',
-      '--others',
-      '--modified',
-      '--deleted',
-      '--exclude-standard',
-      ...patterns,
-    ]);
-    const entries = listing.toString('latin1').split('\0').slice(0, -1);
-    const onDisk = (path: string): Buffer =>
-      Buffer.concat([Buffer.from(`${this.#workspace}/`), Buffer.from(path, 'latin1')]);
+  async #convert(commit: string, checksFolder?: string): Promise<void> {
+    const [index, lent] = [this.#own('index'), this.#own(LENT_INDEX)];
+    const paths = await convertInPlace(this.repository, commit, { workspace: this.workspace, index, checksFolder });
+    writeFileSync(this.#own(CONVERTED_FILE), JSON.stringify(paths.map((path) => [path, this.#stampOf(path)])));
+    copyIndex(index, lent);
+    // A job's git has no filters, and would take these files for changed.
+    if (paths.length > 0)
+      await this.git
+        .with({ GIT_INDEX_FILE: lent })
+        .text(['update-index', '--assume-unchanged', '-z', '--stdin'], listOf(paths));
+  }
 
-    // Project generators leave repositories behind. git would record a bare pointer to one, and lose its files.
-    const nested = entries.filter((entry) => entry.endsWith('/'));
-    for (const entry of nested) rmSync(onDisk(`${entry.slice(2)}.git`), { recursive: true });
-    if (nested.length > 0) return this.#changedPaths(patterns);
+  #checkoutOf({ path, copy }: Submodule): Checkout {
+    const name = createHash('sha1').update(`${path} ${copy!.root}`).digest('hex');
+    const places = { workspace: join(this.workspace, path), gitFolder: this.#own(`modules/${name}`) };
+    return new Checkout({ ...this.#options, ...places, repository: copy!, copied: [] });
+  }
 
-    const removed = entries
-      .filter((entry) => entry[0] !== '?' && !isFile(onDisk(entry.slice(2))))
-      .map((entry) => entry.slice(2));
-    if (removed.length > 0) {
-      await this.#git.text(['update-index', '--force-remove', '-z', '--stdin'], {
-        input: Buffer.from(removed.join('\0'), 'latin1'),
-      });
-    }
-    const gone = new Set(removed);
-    return [...new Set(entries.map((entry) => entry.slice(2)))].filter((path) => !gone.has(path));
+  #stampOf(path: string): string {
+    const file = join(this.workspace, path);
+    const stats = realPathOf(`${dirname(file)}/`) ? lstatSync(file, { throwIfNoEntry: false }) : undefined;
+    return `${stats?.ino} ${stats?.ctimeMs}`;
+  }
+
+  #own(path: string): string {
+    return join(this.#options.gitFolder, path);
   }
 
   #writeGitFolder(folder: string, extra: Record<string, string>): void {
-    const { objectFormat } = this.#repository;
+    const { objectFormat } = this.repository;
     const format =
       objectFormat === 'sha1' ? '' : `repositoryformatversion = 1\n[extensions]\nobjectformat = ${objectFormat}\n`;
     const files = {
       HEAD: 'ref: refs/heads/main\n',
       config: `[core]\n${format}[user]\nname = Agent\nemail = agent@localhost\n`,
-      // Files are written and read byte for byte, so that no .gitattributes can alter a check on its way to the gate.
+      // This git reads and writes byte for byte. Only the person's own converts a file.
       'info/attributes': '* -text -ident -filter -working-tree-encoding\n',
-      'info/exclude': `${this.#ignored.join('\n')}\n`,
       ...extra,
     };
     mkdirSync(join(folder, 'refs'), { recursive: true });
@@ -158,15 +182,7 @@ function copyIndex(from: string, to: string): void {
   utimesSync(to, atime, mtime);
 }
 
-function isFile(path: Buffer): boolean {
-  try {
-    const stats = lstatSync(path);
-    return stats.isFile() || stats.isSymbolicLink();
-  } catch {
-    return false;
-  }
-}
-
-function literalPattern(path: string): string {
+/** A pattern of git's that matches this one path. */
+export function literalPattern(path: string): string {
   return `/${path.replace(/[\\*?[ ]/g, '\\$&')}`;
 }

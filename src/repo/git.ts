@@ -1,4 +1,4 @@
-import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { codeOf, UserError } from '../errors.ts';
 import { killQuietly } from '../system/child.ts';
 
@@ -26,17 +26,6 @@ export interface GitResult {
   stderr: string;
 }
 
-/** Merging without a working tree came in git 2.38. */
-export function requireGit(env: NodeJS.ProcessEnv): string {
-  const [version = '', major, minor] =
-    /(\d+)\.(\d+)\S*/.exec(spawnSync('git', ['--version'], { env, encoding: 'utf8' }).stdout ?? '') ?? [];
-  if (Number(major) * 100 + Number(minor) >= 238) return version;
-  throw new UserError(
-    `Pawl needs git 2.38 or newer, and found ${version || 'none'}.`,
-    'Type: sudo apt-get install git',
-  );
-}
-
 /** Calls git in one place, with no shell in between. */
 export class Git {
   readonly #cwd: string;
@@ -54,6 +43,11 @@ export class Git {
       LC_ALL: 'C',
       ...overrides,
     };
+  }
+
+  /** The same git, with further variables. */
+  with(variables: Record<string, string>, cwd = this.#cwd): Git {
+    return new Git(cwd, {}, { ...(this.#env as Record<string, string>), ...variables }, this.#holding);
   }
 
   /** In a group of its own, so that Ctrl-C does not stop it half way. */
@@ -105,4 +99,9 @@ export class Git {
   async fields(args: string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
   }
+}
+
+/** Input for a command that reads paths with `-z --stdin`. */
+export function listOf(paths: string[]): GitOptions {
+  return { input: paths.map((path) => `${path}\0`).join('') };
 }

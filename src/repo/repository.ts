@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UserError } from '../errors.ts';
+import { readIfThere } from '../system/files.ts';
 import { Git } from './git.ts';
 import { Objects } from './objects.ts';
 
@@ -16,6 +17,13 @@ export interface Change {
   path: string;
   before?: Blob;
   after?: Blob;
+}
+
+export interface Submodule {
+  path: string;
+  commit: string;
+  /** The person's own, if they have it checked out and it has that commit. */
+  copy?: Repository;
 }
 
 export interface LogEntry {
@@ -36,9 +44,12 @@ export class Repository {
   /** What linked worktrees share: objects and refs. */
   readonly commonFolder: string;
   readonly objectFormat: string;
+  readonly #env: NodeJS.ProcessEnv;
   #identity?: Promise<string>;
+  #config?: Promise<Map<string, string>>;
 
   private constructor(env: NodeJS.ProcessEnv, [root, gitFolder, commonFolder, objectFormat]: string[]) {
+    this.#env = env;
     this.git = new Git(root!, env);
     this.objects = new Objects(this.git);
     this.root = root!;
@@ -79,11 +90,44 @@ export class Repository {
     return join(this.commonFolder, 'objects');
   }
 
-  /** This repository's objects, and those that it borrows from the one it was cloned from. */
-  objectStores(): string[] {
-    const alternates = join(this.objectsFolder, 'info/alternates');
-    const borrowed = existsSync(alternates) ? readFileSync(alternates, 'utf8').split('\n').filter(Boolean) : [];
-    return [this.objectsFolder, ...borrowed.map((path) => resolve(this.objectsFolder, path))];
+  /** This repository's objects, those that it borrows from the one it was cloned from, and those of its submodules. */
+  async objectStores(): Promise<string[]> {
+    const borrowed = readIfThere(join(this.objectsFolder, 'info/alternates')).split('\n').filter(Boolean);
+    const nested = existsSync(join(this.root, '.gitmodules')) ? await this.submodules('HEAD') : [];
+    const theirs = await Promise.all(nested.map(async ({ copy }) => (await copy?.objectStores()) ?? []));
+    return [this.objectsFolder, ...borrowed.map((path) => resolve(this.objectsFolder, path)), ...theirs.flat()];
+  }
+
+  async submodules(commit: string): Promise<Submodule[]> {
+    const { stdout } = await this.git.try(['ls-tree', '-r', '-d', '-z', commit]);
+    const pointers = stdout.toString().matchAll(/(?<=^|\0)160000 commit (\w+)\t([^\0]+)/g);
+    return Promise.all(
+      Array.from(pointers, async ([, id, path]) => {
+        const copy = await Repository.at(join(this.root, path!), this.#env).catch(() => undefined);
+        return { path: path!, commit: id!, copy: (await copy?.resolve(id!)) ? copy : undefined };
+      }),
+    );
+  }
+
+  /** The person's git settings, as they were when Pawl first asked. */
+  config(): Promise<Map<string, string>> {
+    return (this.#config ??= this.git.fields(['config', '--list', '-z']).then((entries) => {
+      // A name with no value means true.
+      return new Map(entries.map((entry) => [entry.split('\n', 1)[0]!, /\n([^]*)/.exec(entry)?.[1] ?? 'true']));
+    }));
+  }
+
+  /** The rules that the person keeps outside the tree: for all their repositories, and then for this one. */
+  async personalRules(kind: 'ignore' | 'attributes'): Promise<string> {
+    const { HOME = '', XDG_CONFIG_HOME } = this.#env;
+    const [setting, own] = kind === 'ignore' ? ['core.excludesfile', 'exclude'] : ['core.attributesfile', kind];
+    const shared = (await this.config()).get(setting)?.replace(/^~(?=\/)/, () => HOME);
+    return [
+      resolve(this.root, shared ?? join(XDG_CONFIG_HOME || join(HOME, '.config'), 'git', kind)),
+      join(this.commonFolder, 'info', own),
+    ]
+      .map(readIfThere)
+      .join('\n');
   }
 
   /** Where the journal, transcripts and evidence are. */
@@ -108,6 +152,11 @@ export class Repository {
   async resolve(revision: string): Promise<string | undefined> {
     const [commit] = await this.objects.get([`${revision}^{commit}`]);
     return commit?.id;
+  }
+
+  async messageOf(commit: string): Promise<string> {
+    const [object] = await this.objects.get([commit]);
+    return /\n\n([^]*)/.exec(object!.contents.toString())?.[1] ?? '';
   }
 
   async treeOf(commit: string): Promise<string> {
@@ -168,8 +217,8 @@ export class Repository {
     });
   }
 
-  async lastChangedByPawl(path: string): Promise<boolean> {
-    const { stdout } = await this.git.try(['log', '-1', '--format=%(trailers:key=Pawl-Task)', '--', path]);
+  async lastChangedByPawl(path: string, commit = 'HEAD'): Promise<boolean> {
+    const { stdout } = await this.git.try(['log', '-1', '--format=%(trailers:key=Pawl-Task)', commit, '--', path]);
     return stdout.includes('Pawl-Task');
   }
 

@@ -1,7 +1,7 @@
 /** A session's prompt: its role's instructions, then a briefing whose size does not grow with the project. */
 import { readFileSync } from 'node:fs';
-import { choreOf } from '../journal/chores.ts';
-import type { SessionStart, Work } from '../journal/events.ts';
+import { choreOf, nameOf } from '../journal/chores.ts';
+import type { EventOf, SessionStart, Work } from '../journal/events.ts';
 import type { State } from '../journal/state.ts';
 import { shipped } from '../package.ts';
 import type { Feature } from '../plan/feature.ts';
@@ -10,10 +10,19 @@ import { noteOf } from '../project/notes.ts';
 import { featureOfCheck, isPassing, type Project } from '../project/project.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Standing } from '../run/needs.ts';
+import { leftOutPhrases } from '../status/phrases.ts';
 import { excerpt, head, listed, oneLine, tail } from '../text.ts';
 
 /** In characters. What is cut is still in the workspace, for an agent that wants more. */
-const ROOM = { guide: 2000, notes: 1200, dependencyNotes: 900, failure: 2200, note: 500, disputed: 3000 };
+const ROOM = {
+  guide: 2000,
+  notes: 1200,
+  dependencyNotes: 900,
+  failure: 2200,
+  note: 500,
+  leftOut: 1600,
+  disputed: 3000,
+};
 
 export interface Occasion {
   repository: Repository;
@@ -24,6 +33,7 @@ export interface Occasion {
   /** The earlier work that the session starts from. */
   work?: Work;
   attempts: number;
+  allowHosts: string[];
 }
 
 type Section = [heading: string, body: string | false | undefined];
@@ -40,6 +50,7 @@ export async function promptFor(occasion: Occasion): Promise<string> {
     ['Instructions for this project', decode(extension)],
     ...guideSections(guides.map(decode)),
     ...(role === 'tester' ? testerSections(occasion) : builderSections(occasion)),
+    ...leftOutSections(occasion),
     [
       'Answers from the person',
       standing.task.answers
@@ -48,11 +59,42 @@ export async function promptFor(occasion: Occasion): Promise<string> {
     ],
     ['Notes from the person', state.notes.map((note) => `- ${note}`).join('\n')],
   ];
-  const instructions = readFileSync(shipped(`dist/roles/prompts/${ruling ? 'dispute' : role}.md`), 'utf8')
+  const builds = role !== 'tester' && role !== 'reviewer';
+  const instructions = [ruling ? 'dispute' : role, 'session', ...(builds ? ['building'] : [])]
+    .map((name) => readFileSync(shipped(`dist/roles/prompts/${name}.md`), 'utf8'))
+    .join('\n')
     .replaceAll('checks/', () => `${project.checksFolder}/`)
     .replaceAll('feature_list.json', () => project.planFile);
   const briefing = sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : []));
   return [instructions.trim(), '# Briefing', ...briefing].join('\n\n');
+}
+
+/** The tester hears too of what the coder's work lacks, since its workspace may still hold those files. */
+function leftOutSections({ standing: { id, task }, state: { landedWithout }, session }: Occasion): Section[] {
+  const { builder, tester } = task.leftOut;
+  const fetchable = builder && session.role !== 'tester' && `\nSource files among them are in commit ${builder.saved}.`;
+  const earlier =
+    landedWithout && session.role !== 'tester' && !builder && landedWithout.task !== id ? landedWithout : undefined;
+  return [
+    ['Left out of the work so far', builder && `${leftOutLines(builder, ROOM.leftOut)}${fetchable || ''}`],
+    ["Left out of the last tester's work", tester && leftOutLines(tester, ROOM.leftOut)],
+    [
+      `Left out when ${oneLine(nameOf(earlier?.task ?? ''))} landed`,
+      earlier &&
+        Object.values(earlier.leftOut)
+          .map((one) => leftOutLines(one, ROOM.leftOut / 2))
+          .join('\n'),
+    ],
+  ];
+}
+
+function leftOutLines(leftOut: EventOf<'left-out'>, room: number): string {
+  return head(
+    leftOutPhrases(leftOut)
+      .map((line) => `- ${oneLine(line, Infinity)}`)
+      .join('\n'),
+    room,
+  );
 }
 
 function guideSections(guides: string[]): Section[] {
@@ -64,7 +106,7 @@ function guideSections(guides: string[]): Section[] {
   });
 }
 
-function builderSections({ project, standing, session, work, attempts }: Occasion): Section[] {
+function builderSections({ project, standing, session, work, attempts, allowHosts }: Occasion): Section[] {
   const { id, task, feature, check } = standing;
   const chore = choreOf(id);
   const features = project.plan?.features ?? [];
@@ -95,6 +137,7 @@ function builderSections({ project, standing, session, work, attempts }: Occasio
         ? `${passing.length} of ${features.length} features pass.`
         : !project.unborn && 'This repository has code already, and no plan.',
     ],
+    ['Further hosts that you can reach', listed(allowHosts, 10)],
     ['Recent commits', !project.unborn && project.recentCommits.map((line) => oneLine(line, 90)).join('\n')],
     [
       'Features with a weak proof',

@@ -1,10 +1,13 @@
 /** What each role may change. Nothing stops a session from changing more: Pawl just does not take it. */
-import picomatch from 'picomatch';
 import type { Role } from '../jobs/job.ts';
+import { matcherOf } from '../project/globs.ts';
 import * as layout from '../project/layout.ts';
 import { isSessionsCheck, type Project } from '../project/project.ts';
 import type { Change } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
+
+/** These tell the person's git which servers to call. */
+const GIT_FETCHES_BY = ['.gitmodules', '.lfsconfig'];
 
 /** The plan and the notes are not among these files: what a session adds to them is carried over separately. */
 export function builderMayChange(role: Role, project: Project, protect: string[]): (path: string) => boolean {
@@ -12,11 +15,10 @@ export function builderMayChange(role: Role, project: Project, protect: string[]
   const { planFile, checksFolder, checkFiles } = project;
   const { BRIEF_FILE, NOTES_FILE, PLAN_FILES, PROMPTS_FOLDER, SETTINGS_FILE } = layout;
   // In lower case, because on macOS `Checks/` is the same folder.
-  const reserved = [planFile, ...PLAN_FILES, checksFolder, BRIEF_FILE, NOTES_FILE, SETTINGS_FILE, PROMPTS_FOLDER].map(
-    (path) => path.toLowerCase(),
-  );
-  const globs = protect.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).flatMap((glob) => [glob, `${glob}/**`]);
-  const isProtected = picomatch(globs, { dot: true });
+  const reserved = [planFile, ...PLAN_FILES, checksFolder, BRIEF_FILE, NOTES_FILE, SETTINGS_FILE, PROMPTS_FOLDER]
+    .concat(GIT_FETCHES_BY)
+    .map((path) => path.toLowerCase());
+  const isProtected = matcherOf(protect);
   // The initializer looks after these two, unless the person wrote them.
   const shared = [layout.projectCheck(checksFolder), layout.fixturesFile(checksFolder)].filter(
     (path) => !checkFiles.has(path) || isSessionsCheck(project, path),

@@ -1,6 +1,8 @@
 import { UserError } from '../errors.ts';
 import type { Setback, Work } from '../journal/events.ts';
+import { criteriaHash } from '../plan/criteria.ts';
 import { adopt, appendFeatures } from '../plan/edit.ts';
+import type { Feature } from '../plan/feature.ts';
 import { parsePlan } from '../plan/parse.ts';
 import type { Project } from '../project/project.ts';
 import type { Repository } from '../repo/repository.ts';
@@ -20,6 +22,20 @@ export function planAfter(repository: Repository, project: Project, work: Work):
     if (error instanceof UserError) return unusablePlan(error.message);
     throw error;
   });
+}
+
+/** Whether a planning session reworded or removed a feature, which `planAfter` does not take. */
+export async function changesExistingFeatures(repository: Repository, project: Project, work: Work): Promise<boolean> {
+  if (!work.plan || !project.plan) return false;
+  const texts = await repository.read([`${work.base}:${project.planFile}`, work.plan.id]);
+  try {
+    const [was, is] = texts.map((text) => parsePlan(String(text), project.planFile));
+    const words = (feature?: Feature): string | undefined => feature && feature.title + criteriaHash(feature);
+    return was!.features.some((feature) => words(feature) !== words(is!.byId.get(feature.id)));
+  } catch {
+    // The session is told that its plan is unusable.
+    return false;
+  }
 }
 
 export function unusablePlan(problem: string): Setback {

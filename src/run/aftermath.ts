@@ -1,18 +1,24 @@
 import type { Ending, SessionResult } from '../jobs/job.ts';
 import { isOptional } from '../journal/chores.ts';
 import type { EventBody, SessionStart, Work } from '../journal/events.ts';
+import type { LeftOut } from '../repo/left-out.ts';
 import { oneLine } from '../text.ts';
 import type { Standing } from './needs.ts';
+import type { SessionTree } from './session-tree.ts';
 
 /** A session that has ended. */
-export interface Aftermath {
+export interface Aftermath extends SessionTree {
   step: string;
   session: SessionStart;
   result: SessionResult;
   /** As it was when the session started. */
   standing: Standing;
-  /** The commit that holds the tree it left. */
-  saved: string;
+}
+
+export interface Conclusion {
+  event: EventBody;
+  /** Changes that its role may not make. */
+  dropped?: LeftOut[];
 }
 
 /** Why a session was cut short, if that was no fault of its own. */

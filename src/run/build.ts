@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { UserError } from '../errors.ts';
 import { PLAN } from '../journal/chores.ts';
 import { JOURNAL_FORMAT, type Outcome } from '../journal/events.ts';
@@ -5,6 +6,7 @@ import { version } from '../package.ts';
 import { PLAN_FILES } from '../project/layout.ts';
 import type { Project } from '../project/project.ts';
 import type { Edit } from '../repo/commit.ts';
+import { agentsInUse } from '../settings/agents.ts';
 import { statusOf, type Status } from '../status/status.ts';
 import { holdsWords } from './candidate.ts';
 import type { Context } from './context.ts';
@@ -41,6 +43,10 @@ export async function build(
     version: version(),
     planFile: known?.planFile ?? settings.plan ?? PLAN_FILES[0],
     billing,
+    agents: createHash('sha256')
+      .update(JSON.stringify(agentsInUse(settings)))
+      .digest('hex')
+      .slice(0, 12),
     sandbox,
     limits: {
       jobs,

@@ -4,12 +4,12 @@ import { UserError } from '../errors.ts';
 import type { Unable } from '../jobs/job.ts';
 import type { EventBody, WaitKind } from '../journal/events.ts';
 import type { Journal } from '../journal/journal.ts';
-import type { State } from '../journal/state.ts';
+import { isClosedChore, type State } from '../journal/state.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Rules } from './agenda.ts';
-import { isOverBudget } from './decide.ts';
+import { isOverBudget } from './bounds.ts';
 import type { Head } from './head.ts';
 import { watchStep } from './watch-step.ts';
 
@@ -25,6 +25,7 @@ export interface Parts {
   journal: Journal;
   runner: Runner;
   head: Head;
+  env: NodeJS.ProcessEnv;
 }
 
 /** What the steps of one run share. */
@@ -35,13 +36,14 @@ export class Context implements Parts {
   readonly journal: Journal;
   readonly runner: Runner;
   readonly head: Head;
+  readonly env: NodeJS.ProcessEnv;
   readonly #halt = new AbortController();
   /** By step, for the sessions that are running. */
   readonly #sessions = new Map<string, AbortController>();
 
   constructor(parts: Parts) {
     ({ repository: this.repository, settings: this.settings, rules: this.rules } = parts);
-    ({ journal: this.journal, runner: this.runner, head: this.head } = parts);
+    ({ journal: this.journal, runner: this.runner, head: this.head, env: this.env } = parts);
     setMaxListeners(0, this.#halt.signal);
   }
 
@@ -62,7 +64,7 @@ export class Context implements Parts {
   record(event: EventBody): void {
     this.journal.record(event);
     if (event.type === 'step-ended') this.#sessions.delete(event.step);
-    if (event.type === 'spent') this.#interruptPointlessSessions();
+    if (event.type === 'spent' || event.type === 'audited') this.#interruptPointlessSessions();
   }
 
   takeSteering(): void {
@@ -89,12 +91,12 @@ export class Context implements Parts {
     };
   }
 
-  /** Holds back new sessions or check runs until `until`, or for a time that doubles. */
+  /** Holds back new sessions or check runs until `until`, and at least for a time that doubles. */
   waitFor(kind: WaitKind, reason: string, until?: number): void {
     const now = Date.now();
     const { times = 0, until: current = 0 } = this.state.run.waits[kind] ?? {};
     const backOff = now + Math.min(FIRST_WAIT_MS * 2 ** times, LONGEST_WAIT_MS);
-    const end = until && until > now ? Math.min(until, now + LONGEST_TIMER) : backOff;
+    const end = Math.min(Math.max(until ?? 0, backOff), now + LONGEST_TIMER);
     // Jobs that ran into the same wall at once count as one.
     if (current <= now || (until ?? 0) > current) this.record({ type: 'waiting', kind, until: end, reason });
   }
@@ -112,8 +114,9 @@ export class Context implements Parts {
   /** Only sessions cost money, so work that has been paid for still goes through the gate when the budget is spent. */
   #interruptPointlessSessions(): void {
     for (const [step, session] of this.#sessions) {
-      const task = this.state.tasks.get(this.state.steps.get(step)?.tasks[0] ?? '');
-      if (this.halted.aborted || isOverBudget(this) || task?.skipped) session.abort();
+      const [id = ''] = this.state.steps.get(step)?.tasks ?? [];
+      const isUnwanted = this.state.tasks.get(id)?.skipped || isClosedChore(this.state, id);
+      if (this.halted.aborted || isOverBudget(this) || isUnwanted) session.abort();
     }
   }
 }

@@ -5,7 +5,8 @@ import type { Outcome, StepKind } from '../journal/events.ts';
 import { agendaOf } from './agenda.ts';
 import type { Context } from './context.ts';
 import { decide } from './decide.ts';
-import { holdSession, salvageSessions } from './session.ts';
+import { salvage } from './salvage.ts';
+import { holdSession } from './session.ts';
 
 /** How soon Pawl notices steering, a commit by the person, or the end of a wait. */
 const TICK_MS = 500;
@@ -39,7 +40,7 @@ export async function coordinate(context: Context): Promise<Outcome> {
   halted.addEventListener('abort', () => wake());
   const ticker = setInterval(() => wake(), TICK_MS);
   try {
-    await salvageSessions(context);
+    await salvage(context);
     context.runner.expect?.(
       Math.min(rules.jobs, agendaOf(head.project, state, rules).length),
       head.project.checksFolder,

@@ -1,16 +1,14 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
 import type { Role } from '../jobs/job.ts';
-import { choreOf, isOptional, isPlanning, PLAN, REVIEW, steadyTask, TIDY } from '../journal/chores.ts';
-import type { EventBody, Outcome, Setback, StepKind, WaitKind } from '../journal/events.ts';
-import { quirksOf, type State } from '../journal/state.ts';
-import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
+import { choreOf, isOptional, isPlanning, PLAN, REVIEW, TIDY } from '../journal/chores.ts';
+import type { EventBody, Outcome, StepKind, WaitKind } from '../journal/events.ts';
+import type { State } from '../journal/state.ts';
+import type { Project } from '../project/project.ts';
 import { agendaOf, type Rules } from './agenda.ts';
+import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
 import { aboutToOutrank } from './chains.ts';
 import { isSettled, needOf, standingOf, type Standing } from './needs.ts';
 
-const TESTER_MISSES = 3;
-const SAME_FAILURES = 3;
-const FLAKY_TIMES = 2;
 const LARGEST_BATCH = 32;
 
 export interface Situation {
@@ -39,7 +37,7 @@ export function decide(situation: Situation): Action {
   const running = (...kinds: StepKind[]): number => steps.filter((step) => kinds.includes(step.kind)).length;
   const mayCheck = !isWaiting(situation, 'checks');
 
-  const exhausted = begun.map((one) => giveUpOn(one, rules)).find(Boolean);
+  const exhausted = begun.map((one) => giveUpOn(situation, one)).find(Boolean);
   if (exhausted) return { kind: 'record', event: exhausted };
 
   // Nothing is built on a commit that has not been proven.
@@ -66,29 +64,12 @@ export function decide(situation: Situation): Action {
     return { kind: 'start', step: session.role, tasks: [session.id] };
 
   if (steps.length > 0 || checking || session) return WAIT;
-  return { kind: 'finish', outcome: isDone(situation) ? (rules.planOnly ? 'planned' : 'done') : (heldBy ?? 'blocked') };
+  if (isDone(situation)) return { kind: 'finish', outcome: rules.planOnly ? 'planned' : 'done' };
+  return { kind: 'finish', outcome: heldBy ?? (agentNeverStarts(state.run) ? 'same-failure' : 'blocked') };
 }
 
 function isWaiting({ state, now }: Situation, on: WaitKind): boolean {
   return now < (state.run.waits[on]?.until ?? 0);
-}
-
-function giveUpOn({ id, task }: Standing, rules: Rules): EventBody | undefined {
-  const chore = choreOf(id);
-  const outOfAttempts = task.next === 'build' && task.attempts >= (chore === 'tidy' ? 1 : rules.attempts);
-  if (chore === 'steady' && task.next === 'build')
-    return { type: 'dropped', task: id, text: task.setback?.summary ?? '' };
-  const last = task.misses >= TESTER_MISSES ? task.miss : outOfAttempts ? task.setback : undefined;
-  if (!last) return undefined;
-  return isOptional(id)
-    ? { type: 'dropped', task: id, text: last.summary }
-    : { type: 'blocked', task: id, text: last.summary, signature: signatureOf(id, last) };
-}
-
-/** Equal for two features that are held up by one cause. A check that fails without a word is no evidence of that. */
-function signatureOf(id: string, { reason, detail }: Setback): string {
-  if (reason === 'check') return detail.split('\n').length > 2 ? detail.slice(detail.indexOf('\n')).slice(0, 300) : id;
-  return `${reason} ${detail.replaceAll(id, '').replace(/\d+/g, '').slice(0, 300)}`;
 }
 
 /**
@@ -108,15 +89,10 @@ function nextBatch(state: State, waiting: string[], gates: number, rules: Rules)
 function dueChore(situation: Situation): EventBody | undefined {
   const { project, state, rules } = situation;
   if (!project.plan || rules.planOnly || state.run.stopping || isOverBudget(situation)) return undefined;
-  const request = (task: string, text = ''): EventBody | undefined =>
-    state.tasks.has(task) ? undefined : { type: 'requested', task, text };
+  const request = (task: string): EventBody => ({ type: 'requested', task, text: '' });
 
-  for (const check of state.quirks.keys()) {
-    const times = quirksOf(state, check, blobOf(project, check)).flaky;
-    if (times < FLAKY_TIMES || state.beyondRepair.has(check) || !isSessionsCheck(project, check)) continue;
-    const event = request(steadyTask(check), `It has failed at random ${times} times, even alone on a fresh app.`);
-    if (event) return event;
-  }
+  const steady = nextToSteady(situation);
+  if (steady) return steady;
   if (rules.tidyEvery && state.landingsSince.tidy >= rules.tidyEvery && !state.tasks.has(TIDY)) return request(TIDY);
 
   const reviewable = project.brief !== undefined && state.reviews < rules.reviews && state.landingsSince.review > 0;
@@ -146,7 +122,7 @@ function nextSession(
 function limitOn(situation: Situation, role: Role, { task }: Standing): Outcome | undefined {
   const { state, rules } = situation;
   if (isOverBudget(situation)) return 'out-of-budget';
-  if (state.run.streak.tasks.length >= SAME_FAILURES) return 'same-failure';
+  if (isFutile(state.run)) return 'same-failure';
   // A feature whose code is written is still "running": it gets its tester, and lands.
   const finishing = role === 'tester' && task.work !== undefined && !isWaiting(situation, 'model');
   if (state.run.stopping && !finishing) return 'stopped';
@@ -154,10 +130,6 @@ function limitOn(situation: Situation, role: Role, { task }: Standing): Outcome 
   return role === 'coder' && state.run.coderSessions + starting >= (rules.maxIterations ?? Infinity)
     ? 'out-of-iterations'
     : undefined;
-}
-
-export function isOverBudget({ state, rules }: Pick<Situation, 'state' | 'rules'>): boolean {
-  return state.run.spent >= (rules.budget ?? Infinity);
 }
 
 /** Done outranks every limit. What the person skipped, and a chore that only polishes, do not stand in its way. */

@@ -1,9 +1,11 @@
+import { UserError } from '../errors.ts';
 import type { EventBody } from '../journal/events.ts';
 import type { Journal } from '../journal/journal.ts';
 import { loadProject, type Layout } from '../project/load.ts';
 import { isClaimed, isPassing, type Project } from '../project/project.ts';
 import { Branch, WouldOverwrite } from '../repo/branch.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
+import { removeLocksOfLanding, untilUnlocked } from '../repo/locks.ts';
 import type { Repository } from '../repo/repository.ts';
 import { Turns } from '../system/turns.ts';
 
@@ -24,12 +26,15 @@ export class Head {
   }
 
   /** Finishes or takes back a move of the branch that an earlier run was killed in. */
-  async recover(): Promise<void> {
+  async recover(signal?: AbortSignal): Promise<void> {
     if (!this.#journal.state.run.ended) this.#repository.removeStaleRefLocks();
     for (const [step, { advancing }] of this.#journal.state.steps) {
       if (!advancing) continue;
-      await this.#branch.undoPartialAdvance(advancing.from, advancing.to, advancing.at);
       const tip = await this.#branch.tip();
+      await removeLocksOfLanding(this.#repository, this.#branch.locks(), advancing.at);
+      await this.#untilUnlocked(() => signal?.aborted === true);
+      signal?.throwIfAborted();
+      await this.#branch.undoPartialAdvance(advancing.from, advancing.to, advancing.at);
       if (tip && (await this.#repository.isAncestor(advancing.to, tip))) {
         const pending = advancing.outcome.filter(
           (event) => event.type !== 'landed' || this.#journal.state.tasks.has(event.task),
@@ -53,6 +58,11 @@ export class Head {
       }));
     const project = known?.commit === commit ? known : await loadProject(this.#repository, commit, this.#layout);
     this.#adopt({ ...project, unborn: !tip });
+    if (this.#branch.isDetached) {
+      const text =
+        'You are on a detached HEAD, so what lands is on no branch. To keep it on one, stop and type: git switch -c NAME';
+      this.#journal.record({ type: 'notice', text });
+    }
   }
 
   /** Notices the person's commits. */
@@ -68,21 +78,41 @@ export class Head {
     return loadProject(this.#repository, commit, this.#layout, ancestor);
   }
 
-  /** Moves the branch and records `outcome`, as one change to any decision. False if the person committed first. */
-  advance(step: string, from: Project, to: Project, outcome: EventBody[]): Promise<boolean> {
-    return this.#turns.take(async () => {
-      const start = from.unborn ? undefined : from.commit;
-      this.#journal.record({ type: 'advancing', step, from: start, to: to.commit, outcome });
-      const moved = await this.#branch.advance(start, to.commit).catch((error: unknown) => {
-        // There is nothing to take back, and the next run must not mistake the person's edits for a partial landing.
-        if (error instanceof WouldOverwrite) this.#journal.record({ type: 'step-ended', step });
-        throw error;
-      });
-      if (!moved) return false;
-      for (const event of outcome) this.#journal.record(event);
-      this.#adopt(to);
-      return true;
+  /**
+   * Moves the branch and records `outcome`, as one change to any decision. False if the person committed first, or if
+   * the run was halted while their git was in the way.
+   */
+  async advance(step: string, from: Project, to: Project, outcome: EventBody[], halted: AbortSignal): Promise<boolean> {
+    for (;;) {
+      await this.#untilUnlocked(() => halted.aborted || this.#journal.state.run.stopping);
+      if (this.#branch.locks().length > 0) {
+        if (halted.aborted) return false;
+        throw new UserError(
+          'Pawl stopped before it could land, since another git is at work. The proven work is kept.',
+        );
+      }
+      const result = await this.#turns.take(() => this.#move(step, from, to, outcome));
+      if (result !== 'locked') return result === 'moved';
+    }
+  }
+
+  async #move(step: string, from: Project, to: Project, outcome: EventBody[]): ReturnType<Branch['advance']> {
+    const start = from.unborn ? undefined : from.commit;
+    this.#journal.record({ type: 'advancing', step, from: start, to: to.commit, outcome });
+    const result = await this.#branch.advance(start, to.commit).catch((error: unknown) => {
+      // There is nothing to take back, and the next run must not mistake the person's edits for a partial landing.
+      if (error instanceof WouldOverwrite) this.#journal.record({ type: 'step-ended', step });
+      throw error;
     });
+    if (result !== 'moved') return result;
+    for (const event of outcome) this.#journal.record(event);
+    this.#adopt(to);
+    return result;
+  }
+
+  #untilUnlocked(isOver: () => boolean): Promise<void> {
+    const tell = (text: string): void => this.#journal.record({ type: 'notice', text });
+    return untilUnlocked(this.#repository, () => this.#branch.locks(), { tell, isOver });
   }
 
   #adopt(project: Project): void {

@@ -1,8 +1,12 @@
+import { inspect } from 'node:util';
 import { codeOf, messageOf, UserError } from '../errors.ts';
+import { TOKENS_PER_DOLLAR } from '../jobs/budget.ts';
+import { nameOf } from '../journal/chores.ts';
 import type { Outcome } from '../journal/events.ts';
 import type { State } from '../journal/state.ts';
 import type { Status } from '../status/status.ts';
 import { count, dollars, excerpt, listed } from '../text.ts';
+import { agentNeverStarts, endlessPause } from './bounds.ts';
 
 export const EXIT_STATUS: Record<Outcome, number> = {
   done: 0,
@@ -36,14 +40,24 @@ export function closingMessage(outcome: Outcome, status: Status, { run, tasks }:
       return `Stopped, as you asked: ${tally}. ${GO_ON}`;
     case 'interrupted':
       return `Interrupted, with the work in progress saved. ${GO_ON}`;
-    case 'out-of-budget':
-      return `The budget of ${dollars(run.started?.limits.budget ?? 0)} is spent: ${tally}. ${GO_ON}`;
+    case 'out-of-budget': {
+      const budget = `The budget of ${dollars(run.started?.limits.budget ?? 0)}`;
+      if (run.tokens === 0) return `${budget} is spent: ${tally}. ${GO_ON}`;
+      const [used, rate] = [run.tokens, TOKENS_PER_DOLLAR].map((tokens) => tokens.toLocaleString('en'));
+      return `${budget} is used up: ${tally}. The price of ${used} tokens is unknown, and a dollar allows ${rate}. ${GO_ON}`;
+    }
     case 'out-of-iterations':
       return `Stopped after ${count(run.coderSessions, 'coder session')} (--max-iterations): ${tally}. ${GO_ON}`;
     case 'same-failure': {
+      const pause = endlessPause(run);
+      if (pause)
+        return `${pause.all} sessions in a row for ${nameOf(pause.task)} were cut short, so waiting does not help:\n${pause.reason}\nNo attempt was charged. Put that right. ${GO_ON}`;
       const { setback, miss } = tasks.get(run.streak.tasks[0]!) ?? {};
       const detail = excerpt((setback ?? miss)?.detail ?? '', 2000);
-      return `${listed(run.streak.tasks)} were blocked in a row by the same failure:\n${detail}\nPut that right. The same command then tries them again.`;
+      const again = 'Put that right. The same command then tries them again.';
+      if (!agentNeverStarts(run))
+        return `${listed(run.streak.tasks)} were blocked in a row by the same failure:\n${detail}\n${again}`;
+      return `Every session crashed before it did anything:\n${detail}\nIf the agent lacks a file of yours, list that in "allowRead" in pawl.json.\n${again}`;
     }
     default:
       return total > 0 ? `Only you can help now: ${tally}.` : 'There is no plan yet.';
@@ -56,5 +70,11 @@ export function explain(error: unknown): string {
   if (codeOf(error) === 'ENOSPC' || /No space left on device|Disk quota exceeded/.test(messageOf(error))) {
     return `The disk is full. What has landed is safe.\nMake room. ${GO_ON}`;
   }
-  return `Pawl ran into an error. What has landed is safe.\n${(error instanceof Error && error.stack) || String(error)}`;
+  if (process.env.PAWL_DEBUG) return inspect(error);
+  // The system's and git's own words name the file and the cause.
+  const isOutside = /^E[A-Z]+$/.test(codeOf(error) ?? '') || messageOf(error).startsWith('git ');
+  const next = isOutside
+    ? `Put that right. ${GO_ON}`
+    : 'This is a fault in Pawl. For a report, run it again with PAWL_DEBUG=1.';
+  return `Pawl had to stop. What has landed is safe.\n${excerpt(messageOf(error), 2000)}\n${next}`;
 }

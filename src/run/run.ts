@@ -2,17 +2,19 @@ import { UserError } from '../errors.ts';
 import { Journal } from '../journal/journal.ts';
 import { Notifier } from '../notify/notifier.ts';
 import { loadProject } from '../project/load.ts';
-import { requireGit } from '../repo/git.ts';
+import { requireGit } from '../repo/git-version.ts';
+import { withoutHooks } from '../repo/hooks.ts';
 import { Repository } from '../repo/repository.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
 import { requireSandbox } from '../sandbox/requirements.ts';
-import { budgetOf } from '../settings/agents.ts';
+import { budgetOf, describeAgents } from '../settings/agents.ts';
 import { withRememberedPlan } from '../status/read.ts';
+import { readBrief, requireBrief } from './brief.ts';
 import { build, type RunResult } from './build.ts';
 import { Context } from './context.ts';
 import { Head } from './head.ts';
 import type { RunOptions } from './options.ts';
-import { readBrief, requireAgents, requireBrief, requireCommitted, seedsOf } from './preflight.ts';
+import { requireAgents, requireCommitted, requireUnfiltered, seedsOf } from './preflight.ts';
 import { openSite } from './site.ts';
 
 /** Long enough for `pawl status` to let go of the lock, or for a killed run's last call to git to end. */
@@ -31,7 +33,7 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
   const budget = budgetOf(site.settings);
   requireGit(env);
   const seeds = (await site.repository?.resolve('HEAD')) ? [] : await seedsOf(site, options);
-  const brief = readBrief(site, options);
+  const brief = await readBrief(site, options);
   if (sandbox && !queue) requireSandbox(env);
   if (!site.repository) {
     requireBrief(site, brief);
@@ -49,22 +51,25 @@ export async function run(options: RunOptions = {}): Promise<RunResult> {
   try {
     const settings = withRememberedPlan(site, journal.state);
     const head = new Head(repository, settings, journal);
-    await head.recover();
+    await head.recover(signal);
     const tip = await repository.resolve('HEAD');
     const known = tip === undefined ? undefined : await loadProject(repository, tip, settings);
     if (known) await requireCommitted({ ...site, settings }, repository, known);
+    if (known) await requireUnfiltered(repository, known);
     requireBrief(site, brief, known, journal.state);
-    const billing = queue ? ["billed to each worker's own key"] : await requireAgents(site, known);
+    const billing = queue
+      ? describeAgents(settings, env, () => "billed to each worker's own key")
+      : await requireAgents(site, known);
 
     const warn = (text: string): void => journal.record({ type: 'notice', text });
-    const notifier = new Notifier(settings.notify, { directory, env, warn });
+    const notifier = new Notifier(settings.notify, { directory, env: await withoutHooks(repository, env), warn });
     journal.onEvent = (event) => (onEvent?.(event), notifier.tell(event));
     const runner = await (queue && remote
       ? (await import('../runners/queue/runner.ts')).openQueueRunner({ repository, queue, remote, env })
       : LocalRunner.open({ repository, settings, sandbox, env }));
     try {
       const rules = { ...settings, budget, planOnly: Boolean(planOnly) };
-      const context = new Context({ repository, settings, rules, journal, runner, head });
+      const context = new Context({ repository, settings, rules, journal, runner, head, env });
       return await build(context, { brief, seeds, known, billing, sandbox, signal });
     } finally {
       await Promise.all([runner.close(), notifier.finish()]);

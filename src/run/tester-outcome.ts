@@ -5,34 +5,44 @@ import type { Change } from '../repo/repository.ts';
 import { countAssertions } from '../roles/assertions.ts';
 import { testerMayAdd } from '../roles/permissions.ts';
 import { listed, oneLine } from '../text.ts';
-import { pauseReason, question, type Aftermath } from './aftermath.ts';
+import { pauseReason, question, type Aftermath, type Conclusion } from './aftermath.ts';
 import { noWork } from './candidate.ts';
 import type { Context } from './context.ts';
 
 /** What comes of a tester's session: a new check, or a ruling on checks that exist. */
-export async function testerOutcome(context: Context, aftermath: Aftermath): Promise<EventBody> {
-  const { step, session, result, standing, saved } = aftermath;
+export async function testerOutcome(context: Context, aftermath: Aftermath): Promise<Conclusion> {
+  const { step, session, result, standing, taken } = aftermath;
   const { ending, report } = result;
-  const about = { step, task: session.task };
+  const changes = await context.repository.changes(session.commit, taken);
 
   const reason = pauseReason(ending);
-  if (reason) return { type: 'paused', ...about, reason };
-  if (ending.kind === 'crashed' || ending.kind === 'timed-out') return miss(aftermath, ending.detail);
-  if (report?.kind === 'question') return question(aftermath, report.text);
-  if (report?.kind === 'unfinished') return miss(aftermath, `The tester did not finish: ${report.text}`);
+  if (reason) return { event: { type: 'paused', step, task: session.task, reason, worked: changes.length > 0 } };
+  if (ending.kind === 'crashed' || ending.kind === 'timed-out') return { event: miss(aftermath, ending.detail) };
+  if (report?.kind === 'question') return { event: question(aftermath, report.text) };
+  if (report?.kind === 'unfinished') return { event: miss(aftermath, `The tester did not finish: ${report.text}`) };
 
   // A link could point at a file that a coder may change.
-  const changes = (await context.repository.changes(session.commit, saved)).filter(({ after }) =>
-    after?.mode.startsWith('100'),
+  const files = changes.filter(({ after }) => after?.mode.startsWith('100'));
+  const isRuling = standing.task.next === 'dispute';
+  const { project } = context.head;
+  const kept = files.filter(({ path, before }) =>
+    isRuling
+      ? standing.task.dispute!.checks.includes(path) || path === fixturesFile(project.checksFolder)
+      : !before && testerMayAdd(project, standing.id, path),
   );
-  return standing.task.next === 'dispute' ? ruling(context, aftermath, changes) : newCheck(context, aftermath, changes);
+  const why = isRuling
+    ? 'a ruling may change only the disputed checks and the fixture'
+    : 'a tester may add only its check, and helpers named after it';
+  return {
+    event: isRuling ? await ruling(context, aftermath, kept) : newCheck(context, aftermath, kept),
+    dropped: changes.filter((change) => !kept.includes(change)).map(({ path }) => ({ path, why })),
+  };
 }
 
-function newCheck({ head: { project } }: Context, aftermath: Aftermath, changes: Change[]): EventBody {
+function newCheck({ head: { project } }: Context, aftermath: Aftermath, added: Change[]): EventBody {
   const { step, standing, result } = aftermath;
   const { id, feature, task, claimed } = standing;
   const names = checkFilesOf(project.checksFolder, id);
-  const added = changes.filter(({ path, before }) => !before && testerMayAdd(project, id, path));
   const [check, other] = added.filter(({ path }) => names.includes(path));
   if (!check) return miss(aftermath, `The tester wrote neither ${names[0]} nor ${names[1]}.`);
   if (other) return miss(aftermath, `The tester wrote both ${check.path} and ${other.path}. A feature has one check.`);
@@ -54,13 +64,12 @@ function newCheck({ head: { project } }: Context, aftermath: Aftermath, changes:
 async function ruling(
   { repository, head: { project } }: Context,
   aftermath: Aftermath,
-  changes: Change[],
+  repaired: Change[],
 ): Promise<EventBody> {
   const { step, standing, result } = aftermath;
   const { id, task, repairs: earlier } = standing;
   const { checks, detail } = task.dispute!;
   const fixtures = fixturesFile(project.checksFolder);
-  const repaired = changes.filter(({ path }) => checks.includes(path) || path === fixtures);
   if (repaired.length === 0) {
     const summary = `A tester upheld ${listed(checks)}.`;
     const setback: Setback = {

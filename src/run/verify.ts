@@ -73,7 +73,7 @@ export async function verify({
   const result = await runChecks(runner, settings, request, { signal, emit }).finally(() => runner.close());
   if (result.kind === 'interrupted') throw signal.reason;
   if (result.kind === 'unable') throw new UserError(`The checks could not run. ${result.detail}`);
-  if (result.kind === 'app-failed') throw appDoesNotStart(result.detail);
+  if (result.kind === 'app-failed') throw appDoesNotStart(result);
 
   const results = new Map(result.results.map((one) => [one.file, one]));
   const verdictOf = (id: string, title: string, check: string | undefined, why: string): Verdict => {

@@ -1,4 +1,4 @@
-import type { JobEvent, TranscriptEntry } from '../jobs/job.ts';
+import type { Cost, JobEvent, TranscriptEntry } from '../jobs/job.ts';
 import type { EventBody } from '../journal/events.ts';
 import type { Journal } from '../journal/journal.ts';
 import { toolName } from '../status/transcript.ts';
@@ -7,6 +7,7 @@ import { oneLine } from '../text.ts';
 
 /** Chatter is thinned out to this, so that the journal grows with time and not with an agent's output. */
 const ACTIVITY_MS = 1000;
+const NOTHING: Cost = { usd: 0, tokens: 0 };
 
 /** Turns a job's events into the journal's. `checks` is how many the job is to run. */
 export function watchStep(
@@ -16,7 +17,7 @@ export function watchStep(
 ): (event: JobEvent) => void {
   const { journal } = sink;
   const checked = new Set<string>();
-  let cost = 0;
+  let cost: Cost = NOTHING;
   let lastActivity = checks > 0 ? Date.now() : 0;
   const report = (text: () => string, always = false): void => {
     if (!always && Date.now() - lastActivity < ACTIVITY_MS) return;
@@ -31,10 +32,14 @@ export function watchStep(
         if (['text', 'tool', 'output'].includes(event.entry.kind))
           report(() => describe(event.entry), event.entry.kind === 'tool');
         return;
-      case 'cost':
-        if (event.usd > cost) sink.record({ type: 'spent', step, usd: event.usd - cost });
-        cost = Math.max(cost, event.usd);
+      case 'cost': {
+        const [usd, tokens] = [Math.max(0, event.usd - cost.usd), event.tokens - cost.tokens];
+        const model = event.model && !cost.model ? oneLine(event.model, 100) : undefined;
+        cost = { ...event, usd: cost.usd + usd };
+        const unpriced = (tokens !== 0 || event.tokens > 0) && { tokens, unknown: event.tokens > 0 };
+        if (usd > 0 || tokens !== 0) sink.record({ type: 'spent', step, usd, ...unpriced, model });
         return;
+      }
       case 'checked':
         checked.add(event.file);
         return report(() => `${checked.size} of ${checks} checks`);
@@ -45,7 +50,7 @@ export function watchStep(
         return;
       case 'assigned':
         // The job may be starting over on another machine, with a new bill.
-        cost = 0;
+        cost = NOTHING;
         return sink.record({ ...event, step });
       case 'agent-started':
       case 'features':

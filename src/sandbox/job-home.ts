@@ -1,6 +1,7 @@
 /** A job's environment and home folder, built from nothing but what is named here and in the settings. */
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
+import { isInside } from '../system/files.ts';
 import type { RegistryConfig } from './registries.ts';
 import { PATH_VARIABLES, TOOLCHAINS } from './visibility.ts';
 
@@ -38,7 +39,7 @@ export function pick(env: NodeJS.ProcessEnv, names: string[]): Record<string, st
 export function furnishHome(
   home: string,
   cache: string,
-  person: { home: string; env: NodeJS.ProcessEnv; registries: RegistryConfig },
+  person: { home: string; env: NodeJS.ProcessEnv; registries: RegistryConfig; readable: string[] },
 ): Record<string, string> {
   const place = (path: string): string => (mkdirSync(dirname(path), { recursive: true }), path);
   for (const path of TOOLCHAINS) {
@@ -55,6 +56,14 @@ export function furnishHome(
     '.npmrc': `${files['.npmrc'] ?? ''}\nprefix=${home}/.local\n`,
   })) {
     writeFileSync(place(join(home, path)), text);
+  }
+  // So that `~/sdk` means the same in a job. Nothing is written through a link.
+  const linked = [...TOOLCHAINS, ...Object.keys(LINKED_CACHES)];
+  for (const path of person.readable.map((one) => relative(person.home, one)).sort()) {
+    const isTaken = linked.some((other) => isInside(path, other)) || existsSync(join(home, path));
+    if (isTaken || isInside(path, '..')) continue;
+    symlinkSync(join(person.home, path), place(join(home, path)));
+    linked.push(path);
   }
   return {
     ...pick(person.env, HARMLESS),

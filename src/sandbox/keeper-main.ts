@@ -41,7 +41,14 @@ async function startRuntime(): Promise<typeof import('@anthropic-ai/sandbox-runt
   await SandboxManager.initialize(
     {
       // Chromium needs sockets of its own. The host's are hidden with the folders that hold them.
-      network: { allowedDomains: [], deniedDomains: [], allowAllUnixSockets: true, allowLocalBinding: true },
+      network: {
+        allowedDomains: [],
+        deniedDomains: [],
+        allowAllUnixSockets: true,
+        allowLocalBinding: true,
+        // On macOS, `pgrep` asks this service.
+        allowMachLookup: ['com.apple.sysmond'],
+      },
       filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
       // For each sandbox, the runtime searches its working folder for files to protect. This one has none.
       ripgrep: { command: 'true' },

@@ -3,8 +3,7 @@ import { shipped } from '../package.ts';
 import { emptyFolder } from '../system/files.ts';
 import { onLines, sendLine } from '../system/json-lines.ts';
 import { pick } from './job-home.ts';
-
-export const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]);
+import { proxySettings } from './proxy-settings.ts';
 
 export interface KeeperSetup {
   sandbox: boolean;
@@ -54,7 +53,8 @@ export class Keeper {
       cwd: folder,
       detached: true,
       env: {
-        ...pick(env, ['PATH', ...PROXY_VARIABLES]),
+        ...pick(env, ['PATH', 'NODE_EXTRA_CA_CERTS']),
+        ...proxySettings(env),
         HOME: folder,
         TMPDIR: folder,
         PAWL_RUNTIME: process.execPath,

@@ -4,9 +4,9 @@ import type { Dispatcher } from 'undici';
 import type { Settings } from '../settings/schema.ts';
 import { forward, isLoopback } from '../system/sockets.ts';
 import type { Provisions } from '../worker/protocol.ts';
-import { pick } from './job-home.ts';
-import { PROXY_VARIABLES, type Contact } from './keeper.ts';
-import { PUBLIC_REGISTRIES } from './registries.ts';
+import type { Contact } from './keeper.ts';
+import { proxySettings } from './proxy-settings.ts';
+import { DOWNLOAD_HOSTS, PUBLIC_REGISTRIES } from './registries.ts';
 
 const LOOPBACK = 'localhost,127.0.0.1,::1';
 
@@ -28,6 +28,8 @@ export class Network {
   readonly #servers: Server[] = [];
   /** When each registry was last used, by origin. */
   readonly #used = new Map<string, number>();
+  /** The same for the hosts that were denied. */
+  readonly #denied = new Map<string, number>();
   #dispatcher?: Promise<Dispatcher>;
 
   constructor(options: NetworkOptions, registries: URL[]) {
@@ -36,14 +38,17 @@ export class Network {
   }
 
   get allowedHosts(): string[] {
-    const configured = this.#registries.filter((url) => !isLoopback(url.hostname)).map((url) => url.host);
-    return [...PUBLIC_REGISTRIES, ...configured, ...this.#options.settings.allowHosts];
+    // Yarn knows no NO_PROXY, and so asks the proxy even for a registry on loopback.
+    const configured = this.#registries.map((url) =>
+      isLoopback(url.hostname) ? `${url.hostname}:${portOfUrl(url)}` : url.host,
+    );
+    return [...PUBLIC_REGISTRIES, ...DOWNLOAD_HOSTS, ...configured, ...this.#options.settings.allowHosts];
   }
 
   /** For a job. The runtime leaves private networks out of its proxy, and a company's registry is often on one. */
   get variables(): Record<string, string> {
     const { enabled, env } = this.#options;
-    return enabled ? { NO_PROXY: LOOPBACK, no_proxy: LOOPBACK } : pick(env, PROXY_VARIABLES);
+    return enabled ? { NO_PROXY: LOOPBACK, no_proxy: LOOPBACK } : proxySettings(env);
   }
 
   /** For jobs with a loopback of their own. The sockets go in `folder`. */
@@ -59,19 +64,27 @@ export class Network {
   }
 
   note({ host, port, allowed }: Contact): void {
-    if (!allowed) return this.onDenied?.(port === 80 || port === 443 ? host : `${host}:${port}`);
+    if (!allowed) {
+      const name = port === 80 || port === 443 ? host : `${host}:${port}`;
+      this.#denied.set(name, Date.now());
+      return this.onDenied?.(name);
+    }
     for (const scheme of ['http', 'https'])
       this.#used.set(URL.parse(`${scheme}://${host}:${port}`)?.origin ?? '', Date.now());
   }
 
+  deniedSince(since: number): string[] {
+    return [...this.#denied].flatMap(([host, at]) => (at >= since ? host : []));
+  }
+
   /** Makes requests from outside the sandbox, through the person's own proxy if they have one. */
   dispatcher(): Promise<Dispatcher> {
-    const { env } = this.#options;
+    const { HTTP_PROXY = '', HTTPS_PROXY = '', NO_PROXY = '' } = proxySettings(this.#options.env);
     return (this.#dispatcher ??= import('undici').then(({ EnvHttpProxyAgent }) => {
       return new EnvHttpProxyAgent({
-        httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? '',
-        httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? '',
-        noProxy: `${LOOPBACK},${env.no_proxy ?? env.NO_PROXY ?? ''}`,
+        httpProxy: HTTP_PROXY,
+        httpsProxy: HTTPS_PROXY,
+        noProxy: `${LOOPBACK},${NO_PROXY}`,
         headersTimeout: 0,
         bodyTimeout: 0,
       });

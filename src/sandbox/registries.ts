@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readIfThere } from '../system/files.ts';
 
 export const PUBLIC_REGISTRIES = [
   'registry.npmjs.org',
@@ -27,6 +27,32 @@ export const PUBLIC_REGISTRIES = [
   'nodejs.org',
 ];
 
+/** Hosts that only serve downloads, to installers, builds and pages. github.com is none: it also takes pushes. */
+export const DOWNLOAD_HOSTS = [
+  'release-assets.githubusercontent.com',
+  'objects.githubusercontent.com',
+  'raw.githubusercontent.com',
+  'codeload.github.com',
+  'unofficial-builds.nodejs.org',
+  'binaries.prisma.sh',
+  'ui.shadcn.com',
+  'fonts.googleapis.com',
+  'fonts.gstatic.com',
+  'cdn.jsdelivr.net',
+  'unpkg.com',
+  'cdnjs.cloudflare.com',
+  'cdn.tailwindcss.com',
+  'code.jquery.com',
+  'services.gradle.org',
+  'downloads.gradle.org',
+  'plugins-artifacts.gradle.org',
+  'dl.google.com',
+  'maven.google.com',
+  'static.rust-lang.org',
+  'releases.astral.sh',
+  'dl.deno.land',
+];
+
 const VARIABLES =
   /^(npm_config_(registry|@.+:registry|cafile)|YARN_(NPM_REGISTRY_SERVER|REGISTRY)|COREPACK_NPM_REGISTRY|PIP_(EXTRA_)?INDEX_URL|UV_(DEFAULT_INDEX|INDEX_URL|INDEX)|GOPROXY)$/i;
 const HOME_FILES = ['.yarnrc.yml', '.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml', '.cargo/config.toml'];
@@ -43,7 +69,10 @@ export interface RegistryConfig {
 export function registryConfig(home: string, env: NodeJS.ProcessEnv, projectConfig = ''): RegistryConfig {
   const variables = Object.entries(env).filter(([name]) => VARIABLES.test(name));
   const npmrcs = [join(dirname(process.execPath), '../etc/npmrc'), env.npm_config_userconfig ?? join(home, '.npmrc')];
-  const files = [['.npmrc', npmrcs.map(read).join('\n')], ...HOME_FILES.map((path) => [path, read(join(home, path))])];
+  const files = [
+    ['.npmrc', npmrcs.map(readIfThere).join('\n')],
+    ...HOME_FILES.map((path) => [path, readIfThere(join(home, path))]),
+  ];
   const config = {
     env: Object.fromEntries(variables.map(([name, value = '']) => [name, withoutPasswords(value)])),
     files: Object.fromEntries(
@@ -54,7 +83,7 @@ export function registryConfig(home: string, env: NodeJS.ProcessEnv, projectConf
     ...Object.values(config.env),
     ...Object.values(config.files),
     shareable(projectConfig),
-    shareable(read('/etc/pip.conf')),
+    shareable(readIfThere('/etc/pip.conf')),
   ];
   const urls = texts.join('\n').match(/https?:\/\/[^\s"',|]+/g) ?? [];
   return { ...config, urls: urls.flatMap((url) => URL.parse(url) ?? []) };
@@ -77,8 +106,4 @@ function shareable(text: string): string {
 
 function withoutPasswords(text: string): string {
   return text.replace(/(https?:\/\/)[^\s/]*@/g, '$1');
-}
-
-function read(path: string): string {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(path)) : '';
 }

@@ -6,7 +6,7 @@ import { which } from '../system/files.ts';
 import { shellWord } from '../text.ts';
 import { findChromium } from './chromium.ts';
 
-const SET_UP = `Type: node ${shellWord(shipped('scripts/system.js'))}`;
+export const SET_UP = `Type: node ${shellWord(shipped('scripts/system.js'))}`;
 const WITHOUT = 'On a machine that is itself disposable, --no-sandbox runs without one.';
 const TRIAL = ['--unshare-user', '--unshare-pid', '--unshare-net', '--ro-bind', '/', '/', '--proc', '/proc', 'true'];
 

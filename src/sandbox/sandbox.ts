@@ -1,16 +1,19 @@
-import { existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { PROVIDERS, type ProviderName } from '../agents/catalogue.ts';
+import { join } from 'node:path';
+import { PROVIDERS, SUBSCRIPTION, type ProviderName } from '../agents/catalogue.ts';
 import { agentsInUse } from '../settings/agents.ts';
 import type { Settings } from '../settings/schema.ts';
+import { realPathOf } from '../system/files.ts';
 import type { Provisions } from '../worker/protocol.ts';
 import { findChromium } from './chromium.ts';
-import { furnishHome, pick } from './job-home.ts';
+import { Handouts } from './handouts.ts';
+import { furnishHome } from './job-home.ts';
 import { Keeper } from './keeper.ts';
 import { Network } from './network.ts';
+import { proxySettings } from './proxy-settings.ts';
 import { registryConfig, type RegistryConfig } from './registries.ts';
-import { visibility, visibleSockets, type Visibility } from './visibility.ts';
+import { isVisible, visibility, visibleSockets, type Visibility } from './visibility.ts';
 
 export interface SandboxOptions {
   /** False for `--no-sandbox`: jobs still get a clean environment, and their processes still end with them. */
@@ -27,6 +30,9 @@ export interface SandboxOptions {
   readable: string[];
 }
 
+/** A socket's path holds about a hundred bytes, and Chromium adds its own to a job's folder. */
+const LONGEST_TEMPORARY = 32;
+
 /** A job's own folders. */
 export interface Grounds {
   writable: string[];
@@ -36,10 +42,13 @@ export interface Grounds {
 /** What jobs on this machine may read, reach and know. One serves a whole run. */
 export class Sandbox {
   /** For sockets, whose paths must be short. It is removed when the run ends. */
-  readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'pawl-')));
+  readonly folder: string;
   /** Without a network namespace, apps of different jobs compete for ports. */
   readonly sharesLoopback: boolean;
   readonly network: Network;
+  readonly handouts: Handouts;
+  readonly enabled: boolean;
+  browser?: string;
 
   readonly #options: SandboxOptions;
   readonly #home: string;
@@ -47,11 +56,18 @@ export class Sandbox {
   readonly #keeper: Keeper;
   readonly #commands = new Map<string, Promise<string>>();
   #visibility!: Visibility;
-  #browser?: string;
 
   private constructor(options: SandboxOptions) {
-    const { enabled, env } = options;
+    const { enabled, env, settings, project } = options;
+    const providers = options.providers ?? agentsInUse(settings).flatMap(({ provider }) => provider ?? []);
+    const modelKeys = providers.flatMap((provider) => PROVIDERS[provider].keys);
+    this.handouts = new Handouts(settings, env, project, [...modelKeys, SUBSCRIPTION.variable]);
+    proxySettings(env);
+    const temporary = realPathOf(tmpdir()) ?? '';
+    const isUsable = temporary && temporary.length <= LONGEST_TEMPORARY;
+    this.folder = realpathSync(mkdtempSync(join(isUsable ? temporary : '/tmp', 'pawl-')));
     this.#options = options;
+    this.enabled = enabled;
     this.#home = env.HOME ?? homedir();
     this.#registries = registryConfig(this.#home, env, options.npmrc);
     this.sharesLoopback = !enabled || process.platform !== 'linux';
@@ -75,24 +91,20 @@ export class Sandbox {
   async #prepare(): Promise<void> {
     const { settings, env, readable } = this.#options;
     if (!this.sharesLoopback) await this.network.openRoutes(this.folder);
-    this.#browser = await findChromium(env);
+    this.browser = await findChromium(env);
     this.#visibility = visibility({
       home: this.#home,
       env,
       private: [...this.#options.private, this.folder],
-      readable: [
-        ...readable,
-        ...settings.allowRead,
-        ...this.network.routes.map(({ socket }) => socket),
-        ...(this.#browser ? [dirname(this.#browser)] : []),
-      ],
+      readable: [...readable, ...settings.allowRead, ...this.network.routes.map(({ socket }) => socket)],
+      browser: this.browser,
       commands: agentsInUse(settings).flatMap(({ command }) => command ?? []),
     });
   }
 
   /** The shell command that runs `command` with access to these folders. */
   confine(command: string, { writable, readOnly }: Grounds): Promise<string> {
-    if (!this.#options.enabled) return Promise.resolve(command);
+    if (!this.enabled) return Promise.resolve(command);
     if (!this.#keeper.alive) return Promise.reject(new Error('Its keeper process was killed.'));
     const { hidden, shown } = this.#visibility;
     const filesystem = {
@@ -111,27 +123,24 @@ export class Sandbox {
     return this.#commands.get(key)!;
   }
 
+  /** Whether a job could read this path. */
+  shows(path: string): boolean {
+    return !this.enabled || isVisible(this.#visibility, path);
+  }
+
   /** What a job is handed. This fills its empty `home`. */
-  provide(home: string, cache: string): Pick<Provisions, 'env' | 'files' | 'routes' | 'browser'> {
-    const { settings, env, project } = this.#options;
-    const providers = this.#options.providers ?? agentsInUse(settings).flatMap(({ provider }) => provider ?? []);
-    const modelKeys = providers.flatMap((provider) => PROVIDERS[provider].keys);
-    const secrets = modelKeys.flatMap((name) => env[name]?.trim() || []);
-    const withoutKeys = (text: string): string => secrets.reduce((rest, secret) => rest.replaceAll(secret, ''), text);
-    const handed = Object.entries(pick(env, settings.env)).filter(([, value]) => !secrets.includes(value.trim()));
-    const copied = settings.copy.map((path) => {
-      const contents = withoutKeys(readFileSync(join(project, path), 'latin1'));
-      return [path, Buffer.from(contents, 'latin1').toString('base64')];
-    });
+  provide(home: string, cache: string): Omit<Provisions, 'workspace' | 'scratch' | 'temporary'> {
+    const { env } = this.#options;
+    const handed = this.handouts.variables();
+    const person = { home: this.#home, env, registries: this.#registries, readable: this.#visibility.named };
     return {
-      env: {
-        ...furnishHome(home, cache, { home: this.#home, env, registries: this.#registries }),
-        ...this.network.variables,
-        ...Object.fromEntries(handed),
-      },
-      files: Object.fromEntries(copied),
+      env: { ...furnishHome(home, cache, person), ...this.network.variables, ...handed },
+      handed: Object.keys(handed),
+      files: this.handouts.files(),
+      // Only Linux's sandbox puts empty folders in place of the hidden ones.
+      links: this.sharesLoopback ? [] : this.#visibility.links,
       routes: this.network.routes,
-      browser: this.#browser,
+      browser: this.browser,
     };
   }
 

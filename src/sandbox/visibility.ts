@@ -1,15 +1,20 @@
-/** Which of the machine's files a job can read. Whole private areas are hidden, and toolchains are let back in. */
-import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+/** Which of the machine's files a job can read. All but the system is hidden, and toolchains are let back in. */
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { shipped } from '../package.ts';
-import { isInside, which } from '../system/files.ts';
+import { isFile, isInside, realPathOf, which } from '../system/files.ts';
+import { wordsOf } from '../text.ts';
+import { installationOf, linksOn, type Link } from './installations.ts';
 
-const PRIVATE_AREAS = words(`
-  /home /root /Users /mnt /media /Volumes /tmp /var/tmp /run /var/run /etc/ssh /etc/ssl/private /etc/shadow
-  /etc/gshadow /var/lib/docker
-`);
+/** On Linux, every other folder of / and of /var is hidden. */
+const SYSTEM = words('/bin /sbin /lib /lib32 /lib64 /libx32 /usr /etc /dev /proc /sys /nix /gnu /snap /var /var/cache');
+const SYSTEM_DATA = words('/var/lib/ca-certificates /var/lib/dpkg /var/lib/gems /var/lib/ghc /var/lib/texmf');
+
+/** A toolchain that is on PATH in one of these stands among the person's own files. */
+const PERSONAL_AREAS = words('/home /root /Users /mnt /media /Volumes /tmp /var/tmp /run /var/run');
+const PRIVATE_AREAS = words('/etc/ssh /etc/ssl/private /etc/shadow /etc/gshadow /usr/src /usr/local/src');
 
 /** Variables that point at a secret or a socket, which may be outside the usual places. */
 const SECRET_POINTERS = words(`
@@ -26,7 +31,7 @@ export const TOOLCHAINS = words(`
 
 /** Variables that name a toolchain or a list of certificates. They are passed on, and what they name can be read. */
 export const PATH_VARIABLES = words(`
-  NVM_DIR VOLTA_HOME PYENV_ROOT RUSTUP_HOME GOROOT JAVA_HOME ASDF_DATA_DIR MISE_DATA_DIR NODE_EXTRA_CA_CERTS
+  NVM_DIR VOLTA_HOME PYENV_ROOT RUSTUP_HOME GOROOT JAVA_HOME ASDF_DATA_DIR MISE_DATA_DIR FNM_DIR NODE_EXTRA_CA_CERTS
   SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE PIP_CERT CURL_CA_BUNDLE
 `);
 
@@ -34,6 +39,10 @@ export interface Visibility {
   hidden: string[];
   /** Inside what is hidden. Something hidden inside one of these stays hidden. */
   shown: string[];
+  /** Hidden links that lead to what is shown. A job makes them anew. */
+  links: Link[];
+  /** What the person has named, and a job may look for under `~`. A dot-folder holds settings, and a job has its own. */
+  named: string[];
 }
 
 export interface Needs {
@@ -42,70 +51,113 @@ export interface Needs {
   /** Hidden as well: the project's own folder, and other jobs'. */
   private: string[];
   readable: string[];
-  /** Agent commands. A file or a program on PATH that one names can be read, with the folder around it. */
+  /** Agent commands. A file or a program on PATH that one names can be read, with its package if it is in one. */
   commands: string[];
+  browser?: string;
 }
 
-export function visibility({ home, env, commands, ...needs }: Needs): Visibility {
+export function visibility({ home, env, commands, browser, ...needs }: Needs): Visibility {
+  const expand = (path: string): string => expandHome(path, home);
+  const personal = real([...PERSONAL_AREAS, home, tmpdir()]);
+  const folders = existing([dirname(process.execPath), ...(env.PATH ?? '').split(':')]);
   const pointers = SECRET_POINTERS.flatMap((name) => env[name]?.split(':') ?? []);
-  const hidden = existing([...PRIVATE_AREAS, home, tmpdir(), ...pointers, ...needs.private]);
-  const expand = (path: string): string => path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, home);
+  // Homebrew keeps its services' data beside its programs.
+  const serviceData = folders.filter((bin) => existsSync(`${bin}/../Cellar`)).map((bin) => `${bin}/../var`);
+  const hidden = real([
+    ...personal,
+    ...allButTheSystem(),
+    ...PRIVATE_AREAS,
+    ...pointers,
+    ...serviceData,
+    ...needs.private,
+  ]);
+  const isHidden = (path: string): boolean => depthIn(hidden, path) > 0;
 
-  const programs = [dirname(process.execPath), ...(env.PATH ?? '').split(':')];
-  const named = commands
-    .flatMap((command) => Array.from(command.matchAll(/"([^"]+)"|'([^']+)'|[^\s"';|&<>()=]+/g)))
-    .map(([word, double, single]) => expand(double ?? single ?? word));
-  const installed = named.flatMap((word) => which(word, env) ?? []).flatMap(trailOf);
-  const shown = existing([
+  const named = commands.flatMap(wordsOf).map(expand);
+  const programs = [
+    ...named.flatMap((word) => (word.startsWith('/') ? word : (which(word, env) ?? []))),
+    ...folders.flatMap(linksIn).filter((link) => isHidden(link) || isHidden(realPathOf(link) ?? '')),
+    ...(browser ? [browser] : []),
+  ].filter((path) => isFile(path) && !/^\/(dev|proc)\//.test(path));
+  const wanted = existing([
+    ...SYSTEM_DATA,
     ...TOOLCHAINS.map((path) => join(home, path)),
     ...PATH_VARIABLES.flatMap((name) => env[name] ?? []),
-    ...programs.flatMap((bin) => [
-      bin,
-      ...['lib', 'libexec', 'include', 'pyvenv.cfg'].map((name) => join(bin, '..', name)),
-    ]),
+    ...folders,
+    ...real(folders).flatMap((bin) => besideFolder(bin, depthIn(personal, bin) > 0)),
     ...['bin', 'dist', 'demo', 'package.json'].map(shipped),
-    ...[shipped(''), createRequire(import.meta.url).resolve('zod')].flatMap((path) => packagesAround(path) ?? []),
-    ...existing([...named, ...installed]).flatMap((path) => withSurroundings(path, home)),
+    ...[shipped(''), createRequire(import.meta.url).resolve('zod')].flatMap((path) => installationOf(path) ?? []),
+    ...programs,
+    ...real(programs).flatMap((path) => installationOf(path) ?? []),
+    ...(browser ? [dirname(browser)] : []),
     ...needs.readable.map(expand),
   ]);
-  return {
-    hidden,
-    shown: shown.filter((path) => !hidden.includes(path) && hidden.some((area) => isInside(path, area))),
-  };
+
+  const view: Visibility = { hidden, shown: [], links: [], named: [] };
+  for (const path of real(wanted).sort((a, b) => a.length - b.length)) {
+    if (!hidden.includes(path) && !isVisible(view, path)) view.shown.push(path);
+  }
+  // A whole area that the person names, such as /srv, is theirs to open.
+  const opened = real(needs.readable.map(expand)).filter(
+    (path) => !real([...personal, ...needs.private]).includes(path),
+  );
+  view.hidden = hidden.filter((path) => !opened.includes(path));
+  view.links = [...new Map(wanted.flatMap(linksOn))].filter(([path]) => !isVisible(view, path));
+  const allowed = needs.readable.map(expand).filter((path) => isFile(path) || !path.startsWith(`${home}/.`));
+  view.named = existing([...named.filter(isFile), ...allowed]);
+  return view;
+}
+
+export function isVisible({ hidden, shown }: Visibility, path: string): boolean {
+  return depthIn(shown, path) >= depthIn(hidden, path);
 }
 
 /** A read-only view does not stop a connection, so sockets that would be visible are covered one by one. */
-export function visibleSockets({ hidden, shown }: Visibility): string[] {
+export function visibleSockets(view: Visibility): string[] {
   if (process.platform !== 'linux') return [];
-  const depthIn = (areas: string[], path: string): number =>
-    Math.max(0, ...areas.filter((area) => isInside(path, area)).map((area) => area.length));
-  const sockets = existing([...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*/g))]);
-  return sockets.filter((path) => depthIn(shown, path) >= depthIn(hidden, path)).sort();
+  const sockets = real([...new Set(readFileSync('/proc/net/unix', 'utf8').match(/(?<= )\/.*/g))]);
+  return sockets.filter((path) => isVisible(view, path)).sort();
 }
 
-/** Installers link to a program, and people link to those links. It starts only if each one on the way can be read. */
-function trailOf(path: string): string[] {
-  if (!lstatSync(path).isSymbolicLink()) return [path];
-  const folder = realpathSync(dirname(path));
-  return [folder, ...trailOf(resolve(folder, readlinkSync(path)))];
+export function expandHome(path: string, home: string): string {
+  return path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => home);
 }
 
-/** A script may import its neighbours, and a package its dependencies. A dot-folder at home may hold credentials. */
-function withSurroundings(path: string, home: string): string[] {
-  const packages = packagesAround(path);
-  if (packages) return [packages];
-  return statSync(path).isFile() && !dirname(path).startsWith(`${home}/.`) ? [path, dirname(path)] : [path];
+function allButTheSystem(): string[] {
+  if (process.platform !== 'linux') return [];
+  return ['/', '/var']
+    .flatMap((folder) => readdirSync(folder, { withFileTypes: true }))
+    .flatMap((entry) => (entry.isDirectory() ? join(entry.parentPath, entry.name) : []))
+    .filter((path) => !SYSTEM.includes(path));
 }
 
-/** The outermost node_modules folder in a path, which holds whatever the packages inside it import. */
-function packagesAround(path: string): string | undefined {
-  return /^.*?\/node_modules(?=\/)/.exec(path)?.[0];
+/** What the programs in a folder on PATH are likely to load. */
+function besideFolder(bin: string, amongPersonalFiles: boolean): string[] {
+  const prefix = dirname(bin);
+  const isToolchain = !amongPersonalFiles && basename(bin) === 'bin' && !existsSync(join(prefix, '.git'));
+  const parts = isToolchain ? [prefix] : ['lib', 'libexec', 'include'].map((name) => join(prefix, name));
+  return [...parts, installationOf(`${bin}/program`) ?? bin];
+}
+
+function linksIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.flatMap((entry) => (entry.isSymbolicLink() ? join(folder, entry.name) : []));
+  } catch {
+    return [];
+  }
+}
+
+function depthIn(areas: string[], path: string): number {
+  return Math.max(0, ...areas.filter((area) => isInside(path, area)).map((area) => area.length));
 }
 
 function existing(paths: string[]): string[] {
-  return [
-    ...new Set(paths.filter((path) => path.startsWith('/') && existsSync(path)).map((path) => realpathSync(path))),
-  ];
+  return [...new Set(paths)].filter((path) => path.startsWith('/') && realPathOf(path));
+}
+
+function real(paths: string[]): string[] {
+  return [...new Set(existing(paths).map((path) => realPathOf(path)!))];
 }
 
 function words(text: string): string[] {

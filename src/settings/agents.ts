@@ -1,4 +1,5 @@
-import { AGENTS, PROVIDER_NAMES, type AgentChoice, type ProviderName } from '../agents/catalogue.ts';
+import { AGENTS, labelOf, PROVIDER_NAMES, type AgentChoice, type ProviderName } from '../agents/catalogue.ts';
+import { withModel } from '../agents/models.ts';
 import { UserError } from '../errors.ts';
 import type { Role } from '../jobs/job.ts';
 import type { Settings } from './schema.ts';
@@ -31,10 +32,35 @@ function providerIn(model?: string): ProviderName | undefined {
   return PROVIDER_NAMES.find((name) => model?.startsWith(`${name}/`));
 }
 
+const ROLES: Role[] = ['initializer', 'coder', 'tester', 'reviewer', 'tidier'];
+
 export function agentsInUse(settings: Settings): AgentChoice[] {
-  const roles: Role[] = ['coder', 'initializer', 'tester', 'reviewer', 'tidier'];
-  const all = [...roles.map((role) => agentFor(settings, role)), agentFor(settings, 'coder', true)];
-  return [...new Map(all.map((agent) => [JSON.stringify(agent), agent])).values()];
+  return castOf(settings).map(({ agent }) => agent);
+}
+
+/** A line for each agent: its roles unless it has them all, its model, and what `payer` says of it. */
+export function describeAgents(
+  settings: Settings,
+  env: NodeJS.ProcessEnv,
+  payer: (agent: AgentChoice) => string,
+): string[] {
+  const cast = castOf(settings);
+  return cast.map(({ agent: chosen, roles }) => {
+    const agent = withModel(chosen, env);
+    const label = labelOf({ ...agent, model: agent.model ?? (AGENTS[agent.name].provider && 'its default model') });
+    return `${cast.length > 1 ? `${roles.join(', ')}: ` : ''}${label}, ${payer(agent)}`;
+  });
+}
+
+function castOf(settings: Settings): { agent: AgentChoice; roles: string[] }[] {
+  const cast = new Map<string, { agent: AgentChoice; roles: string[] }>();
+  const parts = ROLES.map((role): [string, AgentChoice] => [role, agentFor(settings, role)]);
+  if (settings.roles.lastAttempt) parts.push(['last attempt', agentFor(settings, 'coder', true)]);
+  for (const [role, agent] of parts) {
+    const key = JSON.stringify([agent.name, agent.command, agent.provider, agent.model]);
+    cast.set(key, { agent, roles: [...(cast.get(key)?.roles ?? []), role] });
+  }
+  return [...cast.values()];
 }
 
 /** Globs of files that no session may change: the person's, and those through which it could steer a later one. */
@@ -45,13 +71,11 @@ export function protectedBy(settings: Settings): string[] {
 /** The cap on a run's spend. A cap that could not be enforced is refused rather than ignored. */
 export function budgetOf(settings: Settings): number | undefined {
   const agents = agentsInUse(settings);
-  const silent = agents.find((agent) => !AGENTS[agent.name].reportsCost);
-  if (settings.budget === undefined) {
-    return agents.some((agent) => AGENTS[agent.name].reportsCost) ? DEFAULT_BUDGET : undefined;
-  }
-  if (!silent) return settings.budget;
+  const unseen = agents.find((agent) => !agent.provider);
+  if (settings.budget === undefined) return agents.some((agent) => agent.provider) ? DEFAULT_BUDGET : undefined;
+  if (!unseen) return settings.budget;
   throw new UserError(
-    `--budget cannot be enforced, because the ${silent.name} agent reports no cost.`,
-    'Drop the budget, and cap the run with --max-iterations N.',
+    `--budget cannot be enforced, because the ${unseen.name} agent reports no cost, and has no "provider" whose calls Pawl could count.`,
+    'Name one in pawl.json. Or drop the budget, and cap the run with --max-iterations N.',
   );
 }

@@ -52,6 +52,10 @@ export const settingsSchema = z.strictObject({
     .optional()
     .describe('Where the app listens, if it ignores PORT.'),
   protect: z.array(z.string().min(1)).default([]).describe('Globs of files that no session may change.'),
+  allowCommit: z
+    .array(z.string().min(1))
+    .default([])
+    .describe('Globs of files that may land although they look like secrets or build output, or are huge.'),
 
   ...agentChoice.shape,
   roles: z
@@ -61,7 +65,7 @@ export const settingsSchema = z.strictObject({
 
   jobs: z.int().min(1).max(256).default(1).describe('Sessions at once.'),
   attempts: z.int().min(1).default(3).describe('Attempts before a feature is blocked.'),
-  budget: z.number().min(0).optional().describe('US dollars per run. The default is 100, if the agent reports cost.'),
+  budget: z.number().min(0).optional().describe('US dollars per run. The default is 100, if any agent has a provider.'),
   maxIterations: z.int().min(0).optional().describe('Coder sessions per run.'),
   reviews: z.int().min(0).max(2).default(2).describe('Rounds of review when everything passes.'),
   tidyEvery: z.int().min(1).optional().describe('Run the tidier after this many landings.'),
@@ -78,7 +82,10 @@ export const settingsSchema = z.strictObject({
     .array(z.string().regex(/^[A-Za-z_]\w*$/, 'expected the name of a variable, without its value'))
     .default([])
     .describe('Names of your environment variables to hand to every job.'),
-  copy: z.array(projectPath).default([]).describe('Ignored files, such as .env, to copy into every workspace.'),
+  copy: z
+    .array(projectPath)
+    .default([])
+    .describe('Ignored files and folders, such as .env, to copy into every workspace.'),
   services: z
     .array(z.int().min(1).max(65_535))
     .default([])

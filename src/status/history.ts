@@ -1,8 +1,9 @@
 /** What happened to each task, folded from the journal. It imports nothing of Node's, so a browser can fold it too. */
 import type { Role } from '../jobs/job.ts';
 import { choreOf } from '../journal/chores.ts';
-import type { PawlEvent, SessionStart, Setback } from '../journal/events.ts';
+import type { EventOf, PawlEvent, SessionStart, Setback } from '../journal/events.ts';
 import type { Proof } from '../project/proofs.ts';
+import { costText } from '../text.ts';
 
 const KEPT_LANDINGS = 20;
 
@@ -13,17 +14,22 @@ export type SessionOutcome =
   | { kind: 'turned-back'; setback: Setback }
   | { kind: 'asked' | 'paused' | 'dropped'; text: string };
 
-export interface SessionRecord extends Pick<SessionStart, 'task' | 'role' | 'attempt' | 'agent' | 'base' | 'ref'> {
+export interface SessionRecord extends Pick<
+  SessionStart,
+  'task' | 'role' | 'attempt' | 'agent' | 'metered' | 'base' | 'ref'
+> {
   step: string;
   machine?: string;
   startedAt: number;
   endedAt?: number;
   /** False if the feature's check passed already, or if the session was cut short before its agent began. */
   agentStarted: boolean;
-  /** US dollars. */
+  /** US dollars, as far as they are known. */
   cost: number;
-  /** Its changes that the role may not make. */
+  costUnknown?: boolean;
+  /** Its changes that Pawl did not take, and why. */
   dropped: string[];
+  leftOut?: Pick<EventOf<'left-out'>, 'files' | 'total'>;
   outcome?: SessionOutcome;
 }
 
@@ -85,16 +91,22 @@ function applyToSession(history: History, session: SessionRecord, event: PawlEve
       break;
     case 'agent-started':
       session.agentStarted = true;
+      if (!session.metered) session.costUnknown = true;
       break;
     case 'spent':
       session.cost += event.usd;
+      session.costUnknown = event.unknown;
       taskOf(history, session.task).cost += event.usd;
       history.spent += event.usd;
       history.spentByRole[session.role] = (history.spentByRole[session.role] ?? 0) + event.usd;
       break;
     case 'submitted':
       session.outcome = { kind: 'submitted' };
-      session.dropped = event.dropped;
+      if (!session.leftOut) session.dropped = event.dropped;
+      break;
+    case 'left-out':
+      session.leftOut = { files: event.files, total: event.total };
+      session.dropped = event.files.map(({ path }) => path);
       break;
     case 'check-written':
       session.outcome = { kind: 'check-written', checks: [event.draft.check] };
@@ -136,8 +148,8 @@ function applyToProject(history: History, event: PawlEvent): void {
       break;
     }
     case 'session-started': {
-      const { task, role, attempt, agent, base, ref } = event.session;
-      const facts = { step: event.step, task, role, attempt, agent, base, ref };
+      const { task, role, attempt, agent, metered, base, ref } = event.session;
+      const facts = { step: event.step, task, role, attempt, agent, metered, base, ref };
       const session = { ...facts, startedAt: at, agentStarted: false, cost: 0, dropped: [] };
       history.sessions.set(event.step, session);
       taskOf(history, task).sessions.push(session);
@@ -182,4 +194,11 @@ function passVerdict({ sessions }: TaskHistory, verdict: SessionOutcome, step?: 
   const author = sessions.findLast(({ role }) => (role === 'tester') === onCheck);
   const pending = onCheck ? author?.step !== step : author?.outcome?.kind === 'submitted';
   if (author && pending) author.outcome = verdict;
+}
+
+export function costOf(sessions: SessionRecord[]): string {
+  return costText(
+    sessions.reduce((sum, { cost }) => sum + cost, 0),
+    sessions.some(({ costUnknown }) => costUnknown),
+  );
 }

@@ -1,7 +1,7 @@
 /** What the terminal and the dashboard both say. It imports nothing of Node's, so a browser can bundle it. */
 import { nameOf } from '../journal/chores.ts';
-import type { StepKind, SteeringBody } from '../journal/events.ts';
-import { shellWord } from '../text.ts';
+import type { EventOf, StepKind, SteeringBody } from '../journal/events.ts';
+import { head, listed, shellWord } from '../text.ts';
 
 /** What the steps that are no session do. */
 export const CHECKING: Partial<Record<StepKind, string>> = {
@@ -9,6 +9,15 @@ export const CHECKING: Partial<Record<StepKind, string>> = {
   gate: 'running the checks',
   audit: 'running the checks',
 };
+
+/** A phrase for each reason. The paths in it are an agent's text. */
+export function leftOutPhrases({ files, total }: Pick<EventOf<'left-out'>, 'files' | 'total'>): string[] {
+  const lines = [...new Set(files.map(({ why }) => why))].map((why) => {
+    const paths = files.flatMap((file) => (file.why === why ? head(file.path, 120) : []));
+    return `${listed(paths, 10)}: ${head(why, 300)}.`;
+  });
+  return total > files.length ? [...lines, `And ${total - files.length} more.`] : lines;
+}
 
 export function commandOn(verb: 'log' | 'answer' | 'retry', id: string): string {
   return `pawl ${verb} ${id.startsWith('-') ? '-- ' : ''}${shellWord(id)}${verb === 'answer' ? ' "…"' : ''}`;

@@ -45,6 +45,8 @@ export interface Status {
   features: FeatureStatus[];
   /** US dollars, over all runs. */
   spent: number;
+  /** How many sessions' cost is not in `spent`, or not all of it. */
+  unknownCosts: number;
   running: boolean;
   steps: { step: string; kind: StepKind; tasks: string[]; startedAt: number; activity?: string; machine?: string }[];
   waiting: { until: number; reason: string }[];
@@ -103,6 +105,7 @@ export function statusOf(
     claimed: features.filter((feature) => feature.state === 'claimed').length,
     features,
     spent: state.spent,
+    unknownCosts: state.unknownCosts,
     running: live,
     steps: steps.map(([step, { kind, tasks, startedAt, activity, machine }]) => ({
       step,

@@ -1,5 +1,10 @@
-import { spawn, type ChildProcess } from 'node:child_process';
-import { constants } from 'node:os';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, constants as files, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { constants, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { excerpt, plain } from '../text.ts';
 
 const KEPT_OUTPUT = 8000;
@@ -28,7 +33,7 @@ export interface Child {
 
 /** Starts a program that cannot be trusted to exit, to be quiet, or to clean up after itself. */
 export function start(command: string, args: string[], options: ChildOptions): Child {
-  const { cwd, env, input, signal, onOutput, channel } = options;
+  const { cwd, env, input, channel } = options;
   const child = spawn(command, args, {
     cwd,
     env,
@@ -36,14 +41,44 @@ export function start(command: string, args: string[], options: ChildOptions): C
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', channel ? 'pipe' : 'ignore'],
   });
   void Promise.resolve(input).then((text) => child.stdin?.on('error', () => {}).end(text));
+  return oversee(child, [child.stdout!, child.stderr!], options);
+}
 
+/**
+ * The same for bash. Scripts open /dev/stdin and /dev/stderr by name, which fails on the sockets that Node calls pipes,
+ * so these get a file and a real pipe.
+ */
+export function startBash(args: string[], options: ChildOptions & { input?: string }): Child {
+  const { cwd, env, input = '', channel } = options;
+  const temporary = env.TMPDIR ?? tmpdir();
+  // A job may have removed it.
+  mkdirSync(temporary, { recursive: true });
+  const folder = mkdtempSync(join(temporary, 'bash-'));
+  const [inputFile, pipe] = [join(folder, 'input'), join(folder, 'output')];
+  writeFileSync(inputFile, input);
+  execFileSync('mkfifo', [pipe], { env: { PATH: `${env.PATH}:/usr/bin:/bin` } });
+  const output = new Socket({ fd: openSync(pipe, files.O_RDONLY | files.O_NONBLOCK), writable: false });
+  const [stdin, stdout] = [openSync(inputFile, 'r'), openSync(pipe, 'w')];
+  rmSync(folder, { recursive: true });
+
+  const child = spawn('bash', args, {
+    cwd,
+    env,
+    detached: true,
+    stdio: [stdin, stdout, stdout, channel ? 'pipe' : 'ignore'],
+  });
+  [stdin, stdout].forEach((fd) => closeSync(fd));
+  return oversee(child, [output.unref()], options);
+}
+
+function oversee(child: ChildProcess, streams: Readable[], { signal, onOutput }: ChildOptions): Child {
   let output = '';
   const collect = (text: string): void => {
     output = excerpt(output + text, KEPT_OUTPUT);
     onOutput?.(text);
   };
-  child.stdout?.setEncoding('utf8').on('data', collect);
-  child.stderr?.setEncoding('utf8').on('data', collect);
+  for (const stream of streams) stream.setEncoding('utf8').on('data', collect);
+  const closed = Promise.allSettled(streams.map((stream) => once(stream, 'close')));
 
   const kill = (): void => {
     if (child.pid) killQuietly(-child.pid);
@@ -56,7 +91,7 @@ export function start(command: string, args: string[], options: ChildOptions): C
     child.on('exit', (code, cause) => {
       const status = code ?? 128 + constants.signals[cause!];
       const drained = setTimeout(() => setImmediate(resolve, status), DRAIN_MS);
-      child.on('close', () => (clearTimeout(drained), resolve(status)));
+      void closed.then(() => (clearTimeout(drained), resolve(status)));
     });
   }).finally(() => signal?.removeEventListener('abort', kill));
 

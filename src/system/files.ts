@@ -1,15 +1,26 @@
-import { spawnSync } from 'node:child_process';
-import { accessSync, chmodSync, constants, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { execFileSync, spawnSync } from 'node:child_process';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 
-/** Also removes what a build left read-only. */
+/** Also removes what a build left read-only, and paths that are too deep for Node to name. */
 export function remove(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true });
   } catch {
     reclaim(path);
-    rmSync(path, { recursive: true, force: true });
+    execFileSync('rm', ['-rf', '--', path], { stdio: 'pipe' });
   }
 }
 
@@ -24,12 +35,37 @@ export function emptyFolder(path: string): string {
   return path;
 }
 
+/** Makes a folder under `root`. A job may have left a link in place of any part of the path, and none is followed. */
+export function makeRealFolder(root: string, path: string): string {
+  return path.split('/').reduce((above, part) => {
+    const folder = join(above, part);
+    return lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() ? folder : emptyFolder(folder);
+  }, root);
+}
+
 /** Empties a folder and keeps the folder itself, which a sandbox may already have mounted. */
 export async function clearFolder(path: string): Promise<void> {
   mkdirSync(path, { recursive: true });
   chmodSync(path, 0o700);
   const entries = readdirSync(path).map((name) => join(path, name));
   await Promise.all(entries.map((entry) => rm(entry, { recursive: true, force: true }).catch(() => remove(entry))));
+}
+
+/** Nothing if the path leads nowhere, for whatever reason. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFile(path: string): boolean {
+  return realPathOf(path) !== undefined && statSync(path).isFile();
+}
+
+export function readIfThere(path: string): string {
+  return isFile(path) ? new TextDecoder().decode(readFileSync(path)) : '';
 }
 
 export function isInside(path: string, folder: string): boolean {

@@ -16,10 +16,12 @@ export function findProcesses(mark: string, group?: number): number[] {
     ? readdirSync('/proc')
         .map(Number)
         .filter((pid) => pid && (isMarked(pid, mark) || (group && isLiveMember(pid, group))))
-    : lines('ps', ['-AEww', '-o', 'pid=,pgid=,command='])
-        .filter((line) => `${line} `.includes(` ${mark} `) || Number(line.trim().split(/\s+/)[1]) === group)
-        .map((line) => Number.parseInt(line));
-  return found.filter((pid) => pid !== process.pid && pid !== process.ppid && pid !== 1);
+    : [
+        ...lines('ps', ['-AEww', '-o', 'pid=,command=']).filter((line) => `${line} `.includes(` ${mark} `)),
+        // On macOS, `ps` is setuid, and cannot run inside the sandbox.
+        ...(group ? lines('pgrep', ['-g', String(group)]) : []),
+      ].map((line) => Number.parseInt(line));
+  return [...new Set(found)].filter((pid) => pid > 1 && pid !== process.pid && pid !== process.ppid);
 }
 
 /** Kills until none is left, since a dying process may still fork. */
@@ -55,6 +57,28 @@ export function listeningPorts(pids: number[]): number[] {
     .filter((fields) => fields[3] === LISTENING && open.has(`socket:[${fields[9]}]`))
     .map((fields) => Number.parseInt(fields[1]!.split(':')[1]!, 16));
   return [...new Set(ports)];
+}
+
+export function processesNamed(name: string): { command: string; cwd: string }[] {
+  if (!LINUX) {
+    const listing = lines('lsof', ['-a', '-c', `/^${name}$/`, '-d', 'cwd', '-Fpn']).join('\n');
+    return Array.from(listing.matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)/gm), ([, pid, cwd]) => ({
+      command: lines('ps', ['-o', 'command=', '-p', pid!]).join(' '),
+      cwd: cwd!,
+    }));
+  }
+  return readdirSync('/proc')
+    .filter((pid) => Number(pid) && read(`/proc/${pid}/comm`) === `${name}\n`)
+    .map((pid) => ({
+      command: read(`/proc/${pid}/cmdline`).replaceAll('\0', ' '),
+      cwd: whileAlive(() => readlinkSync(`/proc/${pid}/cwd`)) ?? '',
+    }));
+}
+
+/** As it was when the process started. Only Linux tells. */
+export function environmentOf(pid: number): Record<string, string> {
+  const entries = read(`/proc/${pid}/environ`).matchAll(/([^\0=]+)=([^\0]*)/g);
+  return Object.fromEntries(Array.from(entries, ([, name, value]) => [name!, value!]));
 }
 
 function isMarked(pid: number, mark: string): boolean {

@@ -17,13 +17,17 @@ export function portOf(server: Server): number {
   return (server.address() as AddressInfo).port;
 }
 
-/** Joins each connection at `from` to a new one at `to`. A socket file can cross into a sandbox; a port cannot. */
+/**
+ * Joins each connection at `from` to a new one at `to`. A socket file can cross into a sandbox; a port cannot.
+ * `onUse` is called for each connection, and whenever bytes come back.
+ */
 export function forward(from: ListenOptions, to: NetConnectOpts, onUse?: () => void): Promise<Server> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (near) => {
     onUse?.();
     const far = connect({ ...to, allowHalfOpen: true, noDelay: true });
     near.on('error', () => far.destroy()).pipe(far);
     far.on('error', () => near.destroy()).pipe(near);
+    if (onUse) far.on('data', onUse);
   });
   return listen(server, from);
 }

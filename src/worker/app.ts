@@ -1,11 +1,12 @@
-import { existsSync } from 'node:fs';
 import type { Server } from 'node:http';
 import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
 import { INIT_FILE } from '../project/layout.ts';
-import { start, type Child } from '../system/child.ts';
-import { emptyFolder } from '../system/files.ts';
+import { startBash, type Child } from '../system/child.ts';
+import { emptyFolder, isFile, readIfThere } from '../system/files.ts';
 import { endProcesses, findProcesses } from '../system/processes.ts';
 import { answers, freePort, listen } from '../system/sockets.ts';
+import { JobValues } from './job-values.ts';
 import type { Assignment } from './protocol.ts';
 import { untilReady, type AppState } from './readiness.ts';
 import { scriptArguments } from './script.ts';
@@ -18,12 +19,15 @@ export class App {
   readonly #assignment: Assignment;
   readonly #port: number;
   readonly #dataFolder: string;
+  readonly #values: JobValues;
+  #withheld: string[] = [];
   #init?: Child;
   #blank?: Server;
 
   private constructor(assignment: Assignment, port: number) {
     this.#assignment = assignment;
     this.#port = port;
+    this.#values = new JobValues(assignment);
     this.#dataFolder = emptyFolder(join(assignment.provisions.scratch, 'data'));
   }
 
@@ -34,7 +38,9 @@ export class App {
   /** The environment of `init.sh`, the checks and the agent's shell. */
   get env(): Record<string, string> & { APP_URL: string } {
     const url = this.state.kind === 'serving' ? this.state.url : `http://127.0.0.1:${this.#port}`;
-    return { ...this.#assignment.env, PORT: String(this.#port), APP_URL: url, DATA_DIR: this.#dataFolder };
+    const inherited = Object.entries(this.#assignment.env).filter(([name]) => !this.#withheld.includes(name));
+    const own = { PORT: String(this.#port), APP_URL: url, DATA_DIR: this.#dataFolder };
+    return { ...Object.fromEntries(inherited), ...this.#values.variables, ...own };
   }
 
   output(): string {
@@ -42,27 +48,11 @@ export class App {
   }
 
   async start({ keepData = false } = {}): Promise<AppState> {
-    const { job, provisions, signal } = this.#assignment;
     await this.stop();
     if (!keepData) emptyFolder(this.#dataFolder);
     this.fresh = !keepData;
     this.state = { kind: 'no-server' };
-    if (existsSync(join(provisions.workspace, INIT_FILE))) {
-      const init = start('bash', scriptArguments(provisions.workspace, INIT_FILE), {
-        cwd: provisions.workspace,
-        env: { ...this.env, PAWL_APP: this.#dataFolder },
-      });
-      this.#init = init;
-      this.state = await untilReady({
-        init,
-        script: join(provisions.workspace, INIT_FILE),
-        processes: () => findProcesses(this.#mark, init.process.pid),
-        port: this.#port,
-        url: job.url,
-        timeout: job.startTimeout,
-        signal,
-      });
-    }
+    if (isFile(join(this.#assignment.provisions.workspace, INIT_FILE))) this.state = await this.#runScript();
     if (this.state.kind !== 'failed') {
       const fixedPort = this.state.kind === 'serving' && new URL(this.state.url).port !== String(this.#port);
       this.#assignment.send({ type: 'app-started', fixedPort });
@@ -89,6 +79,28 @@ export class App {
     this.#blank?.close().closeAllConnections();
     if (this.#init) await endProcesses(this.#mark, this.#init.process.pid);
     this.#init = this.#blank = undefined;
+  }
+
+  async #runScript(): Promise<AppState> {
+    const { job, provisions, signal } = this.#assignment;
+    const script = join(provisions.workspace, INIT_FILE);
+    const watch = this.#values.prepare();
+    this.#withheld = [];
+    const { env } = this;
+    const init = startBash(scriptArguments(provisions.workspace, INIT_FILE), {
+      cwd: provisions.workspace,
+      env: { ...env, ...watch, PAWL_APP: this.#dataFolder },
+      channel: Boolean(watch),
+    });
+    this.#init = init;
+    if (watch) this.#values.follow(init.process.stdio[3] as Duplex, env);
+
+    const processes = (): number[] => findProcesses(this.#mark, init.process.pid);
+    const { url, startTimeout: timeout } = job;
+    const state = await untilReady({ init, script, processes, port: this.#port, url, timeout, signal });
+    if (state.kind === 'failed') this.#withheld = this.#values.withhold(readIfThere(script));
+    else this.#values.learnFrom(processes, env);
+    return state;
   }
 
   get #mark(): string {

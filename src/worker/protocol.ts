@@ -1,9 +1,12 @@
 /** What a runner and its worker process say to each other, as JSON lines on the worker's standard streams. */
+import type { Figure } from '../agents/agent.ts';
 import type { ChecksResult, Job, JobEvent, SessionResult } from '../jobs/job.ts';
 
 export const HEARTBEAT_MS = 2000;
 /** In a session's scratch folder: a git folder like the workspace's, for the worker's own use. */
 export const SPARE_GIT_FOLDER = 'git';
+/** In the same folder: a file that is written as the agent starts, to tell its files from those of `init.sh`. */
+export const AGENT_MARK = 'agent';
 
 /** The parts of a job that belong to the machine that it runs on. */
 export interface Provisions {
@@ -14,8 +17,12 @@ export interface Provisions {
   temporary: string;
   /** Added to the worker's own environment, for everything that it starts. */
   env: Record<string, string>;
-  /** Files to put in the workspace, by path, in base64. */
-  files: Record<string, string>;
+  /** The names of the variables in `env` that are the person's own. */
+  handed: string[];
+  /** To put in the workspace. */
+  files: { path: string; mode: number; base64: string }[];
+  /** The links on the way to programs, in places that the sandbox has emptied. */
+  links: [path: string, target: string][];
   /** Loopback ports to open, each leading to a socket that leads out of the sandbox. */
   routes: { port: number; socket: string }[];
   model?: ModelRoute;
@@ -38,6 +45,8 @@ export type FromWorker =
   | { type: 'heartbeat' }
   | { type: 'event'; event: JobEvent }
   | { type: 'app-started'; fixedPort: boolean }
+  /** What the agent itself says that the session has cost. */
+  | { type: 'agents-figure'; figure: Figure }
   /** Before a session's agent has done anything. */
   | { type: 'app-failed'; detail: string }
   | { type: 'result'; result: SessionResult | ChecksResult };

@@ -1,44 +1,35 @@
 import { writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Session } from '../agents/agent.ts';
 import type { SessionJob } from '../jobs/job.ts';
 import { listen } from '../system/sockets.ts';
-import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
+import { serveBrowser } from './browser-tools.ts';
 import type { Assignment } from './protocol.ts';
 import type { Workbench } from './workbench.ts';
 
-/** Every agent can start an MCP server on stdio. Pawl's tools live in the worker, so theirs is only a pipe to it. */
+/** Every agent can start an MCP server on stdio. These are served by the worker, so theirs is only a pipe to it. */
 const PIPE = `process.title = 'pawl-tools';
 const worker = require('node:net').connect(process.argv[1]);
-process.stdin.pipe(worker).pipe(process.stdout);`;
+process.stdin.pipe(worker).on('close', () => process.stdin.destroy()).pipe(process.stdout);`;
 
 /** A session's MCP servers. Neither costs anything until an agent starts it. */
 export async function startServers(
   assignment: Assignment<SessionJob>,
   bench: Workbench,
 ): Promise<{ servers: Session['servers']; configFile: string }> {
-  const { provisions, env } = assignment;
-  const socket = join(provisions.temporary, 'tools');
-  const tools = createServer((connection) => {
-    connection.on('error', () => {});
-    void import('./tools.ts').then(({ serveTools }) => serveTools(connection, assignment, bench));
-  });
-  await listen(tools, { path: socket });
-  const servers: Session['servers'] = { pawl: { command: process.execPath, args: ['--eval', PIPE, socket] } };
-
-  if (provisions.browser) {
-    const config = join(provisions.scratch, 'browser.json');
-    const launchOptions = {
-      executablePath: provisions.browser,
-      headless: true,
-      chromiumSandbox: false,
-      args: await browserArguments(env),
-    };
-    const browser = { browserName: 'chromium', isolated: true, launchOptions };
-    writeFileSync(config, JSON.stringify({ browser, outputDir: join(provisions.scratch, 'browser') }));
-    servers.browser = { command: process.execPath, args: [PLAYWRIGHT_CLI, 'mcp', '--config', config] };
-  }
+  const { provisions } = assignment;
+  const servers: Session['servers'] = {};
+  const offer = async (name: string, serve: (agent: Socket) => Promise<void>): Promise<void> => {
+    const path = join(provisions.temporary, name);
+    await listen(
+      createServer((agent) => void serve(agent.on('error', () => {}))),
+      { path },
+    );
+    servers[name] = { command: process.execPath, args: ['--eval', PIPE, path] };
+  };
+  await offer('pawl', async (agent) => (await import('./tools.ts')).serveTools(agent, assignment, bench));
+  if (provisions.browser) await offer('browser', (agent) => serveBrowser(agent, assignment));
 
   const configFile = join(provisions.scratch, 'mcp.json');
   writeFileSync(configFile, JSON.stringify({ mcpServers: servers }));

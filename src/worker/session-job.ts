@@ -1,12 +1,15 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAgent } from '../agents/load.ts';
 import { messageOf } from '../errors.ts';
 import type { Ending, SessionJob, SessionResult } from '../jobs/job.ts';
 import { StartUpEffects } from '../repo/start-up-effects.ts';
+import { emptyFolder } from '../system/files.ts';
 import { forward, portOf } from '../system/sockets.ts';
 import { excerpt } from '../text.ts';
 import { App } from './app.ts';
-import { SPARE_GIT_FOLDER, type Assignment, type ModelRoute } from './protocol.ts';
+import { browserFolder } from './browser-tools.ts';
+import { AGENT_MARK, SPARE_GIT_FOLDER, type Assignment, type ModelRoute } from './protocol.ts';
 import { readReport } from './report.ts';
 import { startServers } from './servers.ts';
 import { Transcript } from './transcript.ts';
@@ -37,15 +40,17 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
 
 async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt: string): Promise<Ending> {
   const { job, provisions, emit } = assignment;
-  const mark = join(provisions.scratch, 'agent');
+  const mark = join(provisions.scratch, AGENT_MARK);
+  const transcript = new Transcript(emit);
+  const watchdog = new Watchdog(job, `PAWL_AGENT=${mark}`, assignment.signal);
   const [agent, tools, modelEnv] = await Promise.all([
     loadAgent(job.agent.name),
     startServers(assignment, bench),
-    openModelRoute(provisions.model),
+    // One long tool call can stream for minutes before the agent says a word.
+    openModelRoute(provisions.model, () => watchdog.alive()),
   ]);
-  const transcript = new Transcript(emit);
-  const watchdog = new Watchdog(job, `PAWL_AGENT=${mark}`, assignment.signal);
 
+  writeFileSync(mark, '');
   emit({ type: 'agent-started' });
   transcript.record({ kind: 'prompt', text: prompt });
   const conversation = agent({
@@ -65,10 +70,10 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
     },
     modelEnv,
     servers: tools.servers,
-    budget: job.budget,
+    browserFolder: emptyFolder(browserFolder(assignment)),
     signal: watchdog.signal,
     record: (entry) => (watchdog.alive(), transcript.record(entry)),
-    spent: (usd) => emit({ type: 'cost', usd }),
+    spent: (figure) => assignment.send({ type: 'agents-figure', figure }),
     alive: (runningTools) => watchdog.alive(runningTools),
   }).catch((error: unknown): Ending => ({ kind: 'crashed', detail: messageOf(error) }));
 
@@ -77,8 +82,8 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
   return ending;
 }
 
-async function openModelRoute(route?: ModelRoute): Promise<Record<string, string>> {
+async function openModelRoute(route: ModelRoute | undefined, onBytes: () => void): Promise<Record<string, string>> {
   if (!route) return {};
-  const port = portOf(await forward({ host: '127.0.0.1', port: 0 }, { path: route.socket }));
+  const port = portOf(await forward({ host: '127.0.0.1', port: 0 }, { path: route.socket }, onBytes));
   return { [route.urlVariable]: `http://127.0.0.1:${port}${route.path}`, [route.keyVariable]: route.token };
 }

@@ -1,6 +1,6 @@
 import { formatDuration, LONGEST_TIMER } from '../duration.ts';
 import { projectCheck } from '../project/layout.ts';
-import { start } from '../system/child.ts';
+import { startBash } from '../system/child.ts';
 import type { CheckRun, Outcome } from './check-run.ts';
 import { scriptArguments } from './script.ts';
 
@@ -30,7 +30,7 @@ async function runOne({ assignment, app }: CheckRun, file: string, signal: Abort
   const options = { cwd: provisions.workspace, env: app.env, signal };
 
   const began = Date.now();
-  const child = start('bash', args, options);
+  const child = startBash(args, options);
   let timedOut = false;
   const timer = setTimeout(() => ((timedOut = true), child.kill()), timeout);
   const status = await child.exited;
@@ -39,7 +39,7 @@ async function runOne({ assignment, app }: CheckRun, file: string, signal: Abort
 
   const outcome = { file, ms: Date.now() - began, judged: [], attachments: [] };
   if (status === 0) return { ...outcome, status: 'passed', output: '' };
-  const malformed = status === 2 && (await start('bash', ['-O', 'extglob', '-n', ...args], options).exited) !== 0;
+  const malformed = status === 2 && (await startBash(['-O', 'extglob', '-n', ...args], options).exited) !== 0;
   const ending = timedOut ? `Timed out after ${formatDuration(timeout)}.` : `Exited with status ${status}.`;
   return { ...outcome, status: malformed ? 'invalid' : 'failed', output: `${child.output()}\n${ending}`.trim() };
 }

@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { costing, failure, KEY, scriptModel, shell, use } from '../support/model.ts';
+import { costing, failure, KEY, scriptModel, shell, streaming, use } from '../support/model.ts';
 import { checksOf, project, until } from '../support/project.ts';
 import { CODEX_RUNS, installPrograms, withPrograms } from './install.ts';
 
@@ -57,10 +57,23 @@ describe.each([
     for (const call of model.calls) {
       expect(call).toMatchObject({ role: 'coder', model: name.split('/').at(-1) });
       expect(JSON.stringify(call.headers)).toContain(KEY);
+      expect(call.body).not.toMatch(/"name":"(spawn_agent|invoke_agent|task|\w*web_?(search|fetch))"/);
     }
     expect(app.has('hooked')).toBe(false);
     expect((await app.status()).deniedHosts).toEqual([]);
     expect(app.strays()).toEqual([]);
+  });
+
+  test('is held to a budget in the middle of its turn', async () => {
+    const app = oneFeature();
+    const model = await scriptModel(app, () => Array(40).fill(costing(100_000, shell('true'))));
+
+    const { text } = await app.pawl('run', ...flags, '--budget', '0.25');
+
+    expect(app.events('run-ended'), text).toMatchObject([{ outcome: 'out-of-budget' }]);
+    const [{ usd: oneCall }] = app.events('spent');
+    expect(model.calls).toHaveLength(Math.ceil(0.25 / oneCall));
+    expect(app.setbacks()).toEqual([]);
   });
 
   test('stops at a 401, and costs no attempt', async () => {
@@ -88,16 +101,41 @@ describe.each([
   });
 });
 
-test('opencode is held to a budget in the middle of its turn', async () => {
+test.runIf(CODEX_RUNS).each([
+  ['server_is_overloaded', (app) => app.events('waiting')[0]?.reason],
+  ['insufficient_quota', (app) => app.events('run-ended')[0]?.message],
+])('%s inside a stream is never a "done" from Codex', async (code, telling) => {
   const app = oneFeature();
-  const model = await scriptModel(app, () => Array(20).fill(costing(100_000, shell('true'))));
+  const error = { code, message: 'Not now.' };
+  await scriptModel(app, () => [streaming({ type: 'response.failed', response: { id: 'resp_1', error } })]);
 
-  const { text } = await app.pawl('run', '--agent', 'opencode', '--model', 'google/gemini-2.5-pro', '--budget', '0.3');
+  app.start('run', '--agent', 'codex');
 
-  expect(app.events('run-ended'), text).toMatchObject([{ outcome: 'out-of-budget' }]);
-  const [{ usd: oneCall }] = app.events('spent');
-  expect(model.calls.length).toBeLessThanOrEqual(Math.ceil(0.3 / oneCall) + 1);
-  expect(app.setbacks()).toEqual([]);
+  expect(await until(() => telling(app))).toContain('Not now.');
+  expect(app.events('submitted', 'turned-back')).toEqual([]);
+});
+
+test('opencode sends a token as a bearer', async () => {
+  const app = oneFeature();
+  const model = await scriptModel(app, () => [BUILD]);
+  Object.assign(app.env, { ANTHROPIC_API_KEY: '', ANTHROPIC_AUTH_TOKEN: KEY });
+  expect((await app.pawl('run', '--agent', 'opencode')).status).toBe(0);
+  expect(model.calls[0].headers).toMatchObject({ authorization: `Bearer ${KEY}` });
+  expect(model.calls[0].headers).not.toHaveProperty('x-api-key');
+});
+
+test("Gemini can read the files that the browser's tools name", async () => {
+  const app = oneFeature();
+  const read = ({ results }) => use('read_file', { file_path: /\[Snapshot\]\((.*?)\)/.exec(results[0])[1] });
+  const model = await scriptModel(app, () => [
+    use('browser_navigate', { url: 'data:text/html,<h1>Teal</h1>' }),
+    read,
+    BUILD,
+  ]);
+  const { status, text } = await app.pawl('run', '--agent', 'gemini');
+  expect(status, text).toBe(0);
+  expect(model.resultsOf('coder')[1]).toMatch(/heading.*Teal/);
+  expect(text).toContain(`gemini calls ${model.calls[0].model}`);
 });
 
 test.runIf(CODEX_RUNS)('roles have their own agents and models, and any ACP command can be one', async () => {

@@ -9,6 +9,10 @@ const oneFeature = (files = {}) => project({ features: ['a'], files: { ...checks
 test.each([
   ['a wrong key', failure(401, { type: 'authentication_error', message: `${KEY} is not a key` })],
   ['no credit', failure(400, { type: 'invalid_request_error', message: 'Your credit balance is too low.' })],
+  [
+    'a spending cap',
+    failure(400, { type: 'invalid_request_error', message: 'You have reached your specified API usage limits.' }),
+  ],
 ])('%s stops the run at once, and costs no attempt', async (_, refusal) => {
   const app = oneFeature();
   const model = await scriptModel(app, () => [refusal]);
@@ -16,7 +20,7 @@ test.each([
   const { status, text } = await app.pawl('run');
 
   expect(status, text).toBe(2);
-  expect(text).toContain('Check the key in ANTHROPIC_API_KEY');
+  expect(text).toMatch(/Check the key in ANTHROPIC_API_KEY|Raise the spending cap/);
   expect(text + JSON.stringify(app.transcripts())).not.toContain(KEY);
   expect(model.calls).toHaveLength(1);
   expect(app.setbacks()).toEqual([]);
@@ -109,7 +113,7 @@ test('near the end of its context a session hands over, and the next goes on fro
   expect(app.read('a.txt')).toBe('half\n');
 });
 
-test('a huge prompt, a large screenshot and a background task do no harm', async () => {
+test('a huge prompt and a large screenshot do no harm, and no wake-up is promised', async () => {
   const app = oneFeature({ '.pawl/coder.md': `${'Mind the gap. '.repeat(11_000)}That is all.` });
   const noise = `() => {
     const canvas = Object.assign(document.createElement('canvas'), { width: 1280, height: 720 });
@@ -118,9 +122,9 @@ test('a huge prompt, a large screenshot and a background task do no harm', async
     document.body.appendChild(canvas).getContext('2d').putImageData(image, 0, 0);
   }`;
   const model = await scriptModel(app, () => [
-    use('Bash', { command: 'sleep 600', run_in_background: true }),
+    shell('sleep 600 &'),
     use('browser_evaluate', { function: noise }),
-    use('browser_take_screenshot'),
+    use('browser_take_screenshot', { filename: 'home.png' }),
     BUILD,
   ]);
 
@@ -128,8 +132,35 @@ test('a huge prompt, a large screenshot and a background task do no harm', async
 
   expect(status, text).toBe(0);
   expect(model.calls[0].body).toContain('Mind the gap. That is all.');
-  expect(model.resultsOf('coder')[0]).toContain('running in background');
+  expect(model.calls[0].body).not.toContain('run_in_background');
+  expect([app.has('home.png'), app.leftOut()]).toEqual([false, []]);
   expect(model.calls[3].body.length - model.calls[2].body.length).toBeGreaterThan(200_000);
   expect(app.sessions()).toEqual(['coder a 1']);
   expect(app.strays()).toEqual([]);
+});
+
+test('a tool call that streams for longer than the idle limit is a sign of life', async () => {
+  const app = oneFeature();
+  await scriptModel(app, () => [(call) => ({ ...BUILD(call), seconds: 12 })]);
+  const { status, text } = await app.pawl('run', '--idle-timeout', '8s', '--attempts', '1');
+  expect(status, text).toBe(0);
+});
+
+test('calls by code that has found the stand-in count, whether or not the price list has the model', async () => {
+  const app = oneFeature();
+  const find = (name) =>
+    String.raw`$(cat /proc/*/environ 2>/dev/null | tr '\0' '\n' | sed -n 's/^${name}=//p' | head -1)`;
+  const flood = (model) => `for n in $(seq 50); do curl -s ${find('ANTHROPIC_BASE_URL')}/v1/messages \
+    -H "x-api-key: ${find('ANTHROPIC_API_KEY')}" -d '{"model": "${model}", "messages": []}'; done > /dev/null`;
+  const model = await scriptModel(app, (call) => [
+    call.role ? shell(flood(call.model)) : costing(100_000, { text: '' }),
+  ]);
+
+  for (const name of ['claude-haiku-4-5', 'claude-opus-99']) {
+    model.calls.length = 0;
+    const { text } = await app.pawl('run', '--budget', '1', '--model', name);
+    expect(app.events('run-ended').at(-1).outcome, text).toBe('out-of-budget');
+    expect(model.calls.length).toBeLessThanOrEqual(11);
+  }
+  expect(await app.status()).toMatchObject({ spent: expect.toSatisfy((usd) => usd >= 2), unknownCosts: 0 });
 });

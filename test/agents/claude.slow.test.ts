@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { scriptModel, shell, use } from '../support/model.ts';
-import { project, until } from '../support/project.ts';
+import { checksOf, HONEST, project, until } from '../support/project.ts';
 
 const SERVER = `require('node:http').createServer((_, response) => {
   response.setHeader('content-type', 'text/html').end(require('node:fs').readFileSync('page.html'));
@@ -60,7 +60,8 @@ test('Claude takes a brief to a finished web app', async () => {
   expect(restarted).toContain('It is running at');
 
   const lastOf = (role) => model.calls.findLast((call) => call.role === role && call.feature === 'clear');
-  const [, , clicked, , page] = lastOf('coder').results;
+  const [, opened, clicked, , page] = lastOf('coder').results;
+  expect(opened).toContain('button "Clear"');
   expect(clicked).toContain('Delete every note?');
   expect(page).toContain('No notes');
   expect(lastOf('tester').results[1]).toContain('1 of 1 check passed.');
@@ -104,4 +105,37 @@ test('a plan survives SIGKILL, and a question about it is answered', async () =>
   expect(planned.status, planned.text).toBe(0);
   expect(model.calls.at(-1).body).toContain('A: Teal.');
   expect(await app.states()).toEqual({ first: 'todo', second: 'todo' });
+});
+
+test('Claude may write any file and remove any data, since the sandbox is the guard', async () => {
+  const app = project({ features: ['a'], files: checksOf('a') });
+  const paths = ['.npmrc', '.husky/pre-commit', '.vscode/settings.json', '.claude/rules/style.md', 'a.txt'];
+  const removal = shell('touch "$DATA_DIR/x"; rm -rf "$DATA_DIR"/* && echo emptied');
+  const model = await scriptModel(app, () => [...paths.map((path) => write(path, '\n')), removal]);
+
+  const { status, text } = await app.pawl('run');
+
+  expect(status, text).toBe(0);
+  expect(app.files()).toEqual(expect.arrayContaining(paths));
+  expect(model.resultsOf('coder').at(-1)).toBe('emptied');
+});
+
+test("the opening lines name each role's model, and that is the one that is called", async () => {
+  const app = project({
+    features: ['a', 'b'],
+    files: checksOf('b'),
+    settings: { roles: { tester: { model: 'opus' } } },
+  });
+  const model = await scriptModel(app, () => [shell(HONEST)]);
+  const modelOf = (role) => model.calls.findLast((call) => call.role === role).model;
+
+  const first = await app.pawl('run', '--max-iterations', '1');
+  expect(first.text.replace(/\s+/g, ' ')).toContain(`coder, reviewer, tidier: claude (${modelOf('coder')}), billed`);
+  expect(first.text).toContain('tester: claude (opus), billed');
+  // Claude's own default is the latest Opus, and Pawl's has to keep up with the SDK.
+  expect(modelOf('tester')).toBe(modelOf('coder'));
+
+  Object.assign(app.env, { ANTHROPIC_MODEL: 'claude-haiku-4-5', ANTHROPIC_CUSTOM_HEADERS: 'X-Team: shop' });
+  expect((await app.pawl('run')).text).toContain('claude (claude-haiku-4-5)');
+  expect(model.calls.at(-1)).toMatchObject({ model: 'claude-haiku-4-5', headers: { 'x-team': 'shop' } });
 });

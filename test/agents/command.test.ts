@@ -1,6 +1,11 @@
-import { expect, test } from 'vitest';
-import { KEY, scriptModel } from '../support/model.ts';
-import { checksOf, project } from '../support/project.ts';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:https';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { selfSigned } from '../support/cluster.js';
+import { costing, KEY, scriptModel } from '../support/model.ts';
+import { agent, checksOf, project } from '../support/project.ts';
 
 /** Asks its model once, and then calls one of Pawl's tools, as a program of the person's own would. */
 const AGENT = `
@@ -39,4 +44,61 @@ test("a command with a provider reaches its model without the key, and can use P
   expect(model.calls).toMatchObject([{ model: 'own-model', headers: { authorization: `Bearer ${KEY}` } }]);
   expect(app.read('a.txt')).toMatch(/^pawl-/);
   expect(app.outputs()).toEqual(['1 of 1 check passed.']);
+});
+
+const asking = (settings) => {
+  const call = `curl -s $OPENAI_BASE_URL/responses -H "authorization: Bearer $OPENAI_API_KEY" -d '{"model": "'$PAWL_MODEL'", "input": [{}]}'`;
+  const agentCommand = `for n in $(seq 50); do ${call} > /dev/null; done`;
+  return project({
+    features: ['a'],
+    files: checksOf('a'),
+    settings: { agentCommand, provider: 'openai', ...settings },
+  });
+};
+
+test('a command with a provider has the default budget', async () => {
+  const app = asking({ model: 'gpt-5' });
+  const model = await scriptModel(app, () => [costing(24_000_000, { text: '' })]);
+  const { status, text } = await app.pawl('run');
+  expect([status, model.calls.length, (await app.status()).spent], text).toEqual([1, 4, 120]);
+});
+
+test('with no price and no figure, it is capped in tokens, and its cost is shown as unknown', async () => {
+  const app = asking({ model: 'own-model', budget: 5 });
+  const model = await scriptModel(app, () => [costing(300_000, { text: '' })]);
+
+  const { status, text } = await app.pawl('run');
+
+  expect([status, model.calls.length], text).toEqual([1, 4]);
+  expect(text).toMatch(/price of 1,200,000\s+tokens\s+is\s+unknown/);
+  for (const shown of [
+    text,
+    ...(await Promise.all([['status'], ['log'], ['log', 'a']].map(async (args) => (await app.pawl(...args)).text))),
+  ]) {
+    expect(shown).toContain('unknown');
+    expect(shown).not.toContain('$0.00');
+  }
+});
+
+test('a certificate that is not trusted stops the run, with a remedy that works', async () => {
+  const app = asking({ model: 'gpt-5', attempts: 1 });
+  const authority = selfSigned(app.root);
+  const [cert, key] = [authority, join(app.root, 'key.pem')].map((file) => readFileSync(file));
+  const server = createServer({ cert, key }, (_, response) => response.end('{}'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  Object.assign(app.env, { OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `https://127.0.0.1:${server.address().port}` });
+
+  expect(await app.pawl('run')).toMatchObject({ status: 2, stderr: expect.stringContaining('NODE_EXTRA_CA_CERTS') });
+  expect(app.setbacks()).toEqual([]);
+  app.env.NODE_EXTRA_CA_CERTS = authority;
+  await app.pawl('run');
+  expect(app.events('submitted')).toHaveLength(1);
+});
+
+test("a subscription's token is handed to no job", async () => {
+  const app = project({ features: ['a'], files: checksOf('a'), settings: { env: ['CLAUDE_CODE_OAUTH_TOKEN'] } });
+  app.env.CLAUDE_CODE_OAUTH_TOKEN = 'sk-ant-oat01-x';
+  await app.pawl('run', ...agent('echo "<$CLAUDE_CODE_OAUTH_TOKEN>"'));
+  expect(app.outputs()).toEqual(['<>\n']);
 });

@@ -8,7 +8,11 @@ export function started(more = {}) {
 export function session(step, role, task, attempt = 1) {
   return [
     { type: 'step-started', step, kind: role, tasks: [task] },
-    { type: 'session-started', step, session: { task, role, attempt, agent: 'claude', ref: `refs/pawl/${step}` } },
+    {
+      type: 'session-started',
+      step,
+      session: { task, role, attempt, agent: 'claude', metered: true, ref: `refs/pawl/${step}` },
+    },
     { type: 'agent-started', step },
   ];
 }

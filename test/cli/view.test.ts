@@ -80,7 +80,10 @@ describe('plain lines', () => {
     [{ type: 'planned', added: 9, total: 9, depth: 2, width: 5 }, /up to 5 at once.*-j 5/s],
     [{ type: 'progress', total: 9, passing: 0, claimed: 4 }, /4 features claimed/],
     [{ type: 'proved', task: 'a', proof: { against: 'blank' } }, /weak proof +a/],
-    [{ type: 'submitted', task: 'a', dropped: ['pawl.json'] }, /dropped +a.*pawl\.json/],
+    [
+      { type: 'left-out', files: [{ path: 'pawl.json', why: 'it is yours' }], total: 1 },
+      /dropped.*pawl\.json: it is yours/,
+    ],
     [{ type: 'asked', task: 'pawl:plan', text: 'Which?' }, /Which\?\s+pawl answer plan "…"/],
     [{ type: 'blocked', task: 'a', text: 'It fails.' }, /It fails\.\s+pawl retry a/],
     [{ type: 'waiting', kind: 'model', until: NOW + 86_400_000, reason: 'Limit' }, /until Jan 02 12:00 \(24h\): Limit/],

@@ -1,15 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { agent, checksOf, project, serve } from '../support/project.ts';
-
-function put(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text, { mode: 0o755 });
-}
+import { agent, checksOf, project, put, serve } from '../support/project.ts';
 
 /** What `script` prints when the agent runs it. It is in the project, so that the agent's command names no path. */
 async function asAgent(p, script) {

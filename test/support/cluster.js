@@ -113,7 +113,7 @@ export async function freePort() {
   return port;
 }
 
-function selfSigned(folder) {
+export function selfSigned(folder) {
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem';
   const subject = ['-subj', '/CN=pawl', '-addext', 'subjectAltName=IP:127.0.0.1'];
   execFileSync('openssl', [...request.split(' '), ...subject], { cwd: folder, stdio: 'ignore' });

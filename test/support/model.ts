@@ -2,11 +2,14 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { DIALECTS } from './model-dialects.ts';
 
 /** The key that the tests give Pawl. */
 export const KEY = 'sk-test-4f1c9a7e2b6d8035';
+
+const EMPTY_DELTA = { type: 'content_block_delta', index: 0, delta: { type: 'input_json_delta', partial_json: '' } };
 
 /** Agents name their shell tool, and its arguments, in their own ways. */
 const SHELLS = {
@@ -28,6 +31,9 @@ export const shell = (command) => (call) => {
 export const costing = (tokens, step) => async (call) => ({ ...(await replyTo(call, step)), tokens });
 
 export const failure = (status, error, headers = {}) => ({ status, error: { code: status, ...error }, headers });
+
+/** An error that comes inside a stream whose status is 200. */
+export const streaming = (...events) => ({ events });
 
 const replyTo = (call, step) => (typeof step === 'function' ? step(call) : step);
 
@@ -59,7 +65,12 @@ export async function scriptModel(project, script) {
     }
     const tool = reply.tool && (call.tools.find((name) => name.endsWith(reply.tool)) ?? reply.tool);
     response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
-    for (const event of dialect.write({ ...reply, tool }, call)) {
+    for (const event of reply.events ?? dialect.write({ ...reply, tool }, call)) {
+      // A slow model sends something now and then, without finishing what it is saying.
+      for (let beat = 0; event.type === 'content_block_stop' && beat < (reply.seconds ?? 0); beat++) {
+        response.write(`event: content_block_delta\ndata: ${JSON.stringify(EMPTY_DELTA)}\n\n`);
+        await sleep(1000);
+      }
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
     response.end();

@@ -131,6 +131,16 @@ export class Project {
     return existsSync(join(this.dir, path));
   }
 
+  /** The files on the branch. */
+  files() {
+    return this.git('ls-tree', '-r', '-z', '--name-only', 'HEAD').split('\0').slice(0, -1);
+  }
+
+  /** The paths that Pawl did not take from sessions. */
+  leftOut() {
+    return this.events('left-out').flatMap(({ files }) => files.map(({ path }) => path));
+  }
+
   /** Oldest first. */
   subjects() {
     return this.git('log', '--reverse', '--topo-order', '--format=%s').split('\n');
@@ -232,6 +242,7 @@ export class Project {
     await Promise.all([...this.#running].map(({ done }) => done));
     await until(() => this.strays().length === 0, 5000).catch(() => {});
     execFileSync('chmod', ['-R', 'u+rwX', this.root]);
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // Node cannot remove a path that is deeper than the system can name.
+    execFileSync('rm', ['-rf', this.root]);
   }
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
-import { billingOf } from '../../agents/credentials.ts';
+import { payerOf } from '../../agents/credentials.ts';
 import { messageOf } from '../../errors.ts';
 import { planFilesOf } from '../../project/load.ts';
 import { requireCommitted } from '../../run/preflight.ts';
@@ -11,9 +11,10 @@ import { openSite } from '../../run/site.ts';
 import { verify } from '../../run/verify.ts';
 import { writeCommit } from '../../repo/commit.ts';
 import { Repository } from '../../repo/repository.ts';
-import { requireGit } from '../../repo/git.ts';
+import { requireGit } from '../../repo/git-version.ts';
+import { trialFiles } from '../../runners/local/trial.ts';
 import { requireChromium, requireSandbox } from '../../sandbox/requirements.ts';
-import { agentsInUse } from '../../settings/agents.ts';
+import { describeAgents } from '../../settings/agents.ts';
 import { readSnapshot } from '../../status/read.ts';
 import { remove } from '../../system/files.ts';
 import { count, plain } from '../../text.ts';
@@ -24,17 +25,6 @@ interface Finding {
   ok: boolean;
   text: string;
 }
-
-/** The smallest project that needs everything: a sandbox, a server in it, and a browser that reaches the server. */
-const TRIAL = {
-  'feature_list.json': '[{"id": "trial", "title": "A page opens", "passes": true}]',
-  'init.sh': `exec node -e "require('http').createServer((_, reply) => reply.end('ready')).listen(process.env.PORT)"`,
-  'checks/trial.spec.ts': `import { expect, test } from '@playwright/test';
-test('a page opens', async ({ page }) => {
-  await page.goto('/');
-  await expect(page.getByText('ready')).toBeVisible();
-});`,
-};
 
 export async function doctorCommand({
   json,
@@ -62,9 +52,7 @@ export async function doctorCommand({
   await examine('browser', () => requireChromium(env));
   if (findings.every(({ ok }) => ok)) await examine('trial', trial);
   await examine('agent', async () =>
-    agentsInUse((await openSite(options)).settings)
-      .map((agent) => billingOf(agent, env))
-      .join('\n'),
+    describeAgents((await openSite(options)).settings, env, (agent) => payerOf(agent, env)).join('\n'),
   );
   await examine('project', () => describeProject(options));
 
@@ -77,8 +65,7 @@ async function trial(): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), 'pawl-doctor-'));
   try {
     const repository = await Repository.create(join(folder, 'project'), process.env);
-    const edits = Object.entries(TRIAL).map(([path, text]) => ({ path, text }));
-    await writeCommit(repository, { message: 'A trial', parents: [], edits, ref: 'HEAD' });
+    await writeCommit(repository, { message: 'A trial', parents: [], edits: trialFiles('checks'), ref: 'HEAD' });
     const environment = { ...process.env, XDG_CACHE_HOME: join(folder, 'cache') };
     const { passed, verdicts } = await verify({ projectDir: repository.root, environment });
     if (!passed) throw new Error(verdicts[0]!.output);

@@ -5,7 +5,7 @@ import { UserError } from '../../errors.ts';
 import { locateRemote } from '../../repo/remote.ts';
 import { EXIT_STATUS } from '../../run/outcome.ts';
 import { serve } from '../../runners/queue/worker/serve.ts';
-import { requireGit } from '../../repo/git.ts';
+import { requireGit } from '../../repo/git-version.ts';
 import { requireSandbox } from '../../sandbox/requirements.ts';
 import { loadSettings } from '../../settings/load.ts';
 import { plain } from '../../text.ts';

@@ -1,6 +1,6 @@
 /** The part of the screen that is drawn again and again. It never has more lines or columns than the terminal. */
 import { timeLeft } from '../../status/eta.ts';
-import { count, dollars, oneLine } from '../../text.ts';
+import { costText, count, dollars, oneLine } from '../../text.ts';
 import { bar } from './bar.ts';
 import { columnsOf, fit } from './layout.ts';
 import type { Scene } from './scene.ts';
@@ -52,7 +52,7 @@ function alertsOf({ state: { run } }: Scene, now: number): string[] {
 }
 
 function progressLine({ state, pace, progress }: Scene, now: number, width: number): string {
-  const { spent, started } = state.run;
+  const { spent, unknownCosts, started } = state.run;
   const { budget } = started!.limits;
   const tasks = [...state.tasks.values()];
   const asking = tasks.filter(({ blocked, skipped }) => blocked && !skipped).length;
@@ -61,7 +61,8 @@ function progressLine({ state, pace, progress }: Scene, now: number, width: numb
   const [text = ''] = facts(
     bold(progress ? `${progress.passing}/${progress.total} passing` : 'Planning'),
     asking > 0 && warning(`${asking} for you`),
-    dollars(spent) + (budget === undefined ? '' : dim(` of ${dollars(budget)}`)),
+    costText(spent, unknownCosts > 0).replace(/^unknown/, 'cost unknown') +
+      (budget === undefined ? '' : dim(` of ${dollars(budget)}`)),
     left === undefined ? dim(elapsed(now - started!.at)) : estimate(left),
   )(Infinity);
   const barWidth = Math.min(Math.floor(width / 4), width - columnsOf(text) - 1);

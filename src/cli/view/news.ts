@@ -1,6 +1,6 @@
 /** The lines that stay on the screen: one piece of news for each event that someone would want to read later. */
 import type { EventOf, PawlEvent, SetbackReason } from '../../journal/events.ts';
-import { commandOn } from '../../status/phrases.ts';
+import { commandOn, leftOutPhrases } from '../../status/phrases.ts';
 import { count, listed, oneLine } from '../../text.ts';
 import { advice, command } from './advice.ts';
 import { hang, wrap } from './layout.ts';
@@ -88,9 +88,6 @@ function taskNews(event: Extract<PawlEvent, { task: string }>, scene: Scene): Ne
       const mild = reason === 'unfinished' || reason === 'conflict';
       return about(mild ? 'warning' : 'bad', SETBACKS[reason] ?? 'turned back', why);
     }
-    case 'submitted':
-      if (event.dropped.length === 0) return undefined;
-      return about('warning', 'dropped', `changes that its role may not make: ${oneLine(listed(event.dropped), 300)}`);
     case 'reopened': {
       const { summary } = event.setback;
       const told = scene.state.tasks.get(event.task)?.setback?.summary === summary;
@@ -127,6 +124,19 @@ function runNews(event: PawlEvent, scene: Scene): News | undefined {
         : 'A tester will prove each.';
       const text = `${count(event.claimed, 'feature')} claimed: marked done, with no check. ${fate}`;
       return { tone: 'warning', label: 'claims', text };
+    }
+    case 'spent': {
+      // The opening lines could not name a model that the agent chooses itself.
+      const { agent = '(' } = scene.state.steps.get(event.step)?.session ?? {};
+      if (!event.model || agent.includes('(') || scene.models.has(event.model)) return undefined;
+      return { tone: 'info', label: 'model', text: `${oneLine(agent)} calls ${bold(oneLine(event.model))}.` };
+    }
+    case 'left-out': {
+      const [task = ''] = scene.state.steps.get(event.step)?.tasks ?? [];
+      const text = `${bold(named(task))}: ${leftOutPhrases(event)
+        .map((line) => oneLine(line, Infinity))
+        .join('\n')}`;
+      return event.total > 0 ? { tone: 'warning', label: 'dropped', text } : undefined;
     }
     case 'waiting':
       return { tone: 'warning', label: 'waiting', text: waitText(event, event.at) };

@@ -13,12 +13,13 @@ export interface Scene {
   progress?: { total: number; passing: number; claimed: number };
   /** The features that a planning session has added so far, and the last few of them. */
   drafted?: { step: string; count: number; latest: { id: string; title: string }[] };
+  models: Set<string>;
   /** How often a coder's work was turned back, by reason. */
   caught: Partial<Record<SetbackReason, number>>;
 }
 
 export function newScene(): Scene {
-  return { state: newState(), pace: newPace(), caught: {} };
+  return { state: newState(), pace: newPace(), models: new Set(), caught: {} };
 }
 
 export function applyToScene(scene: Scene, event: PawlEvent): void {
@@ -27,6 +28,9 @@ export function applyToScene(scene: Scene, event: PawlEvent): void {
   switch (event.type) {
     case 'progress':
       scene.progress = event;
+      break;
+    case 'spent':
+      if (event.model) scene.models.add(event.model);
       break;
     case 'features': {
       const { count = 0, latest = [] } = scene.drafted?.step === event.step ? scene.drafted : {};

@@ -1,5 +1,5 @@
-import type { SessionRecord } from '../../status/history.ts';
-import { count, dollars, listed, oneLine } from '../../text.ts';
+import { costOf, type SessionRecord } from '../../status/history.ts';
+import { count, listed, oneLine } from '../../text.ts';
 import { command } from './advice.ts';
 import { fit, pad, widest } from './layout.ts';
 import type { Page } from './page.ts';
@@ -23,19 +23,18 @@ export function sessionList(sessions: SessionRecord[], present: Present, page: P
     named(session.task),
     String(session.attempt),
     lengthOf(session, present),
-    dollars(session.cost),
+    costOf([session]),
   ]);
   const widths = HEADINGS.map((heading, column) =>
     widest([heading, ...cells.map((row) => row[column]!)], WIDEST_COLUMN),
   );
   const line = (row: string[], last: string): string =>
     fit([...row.map((cell, column) => pad(cell, widths[column]!)), last].join('  '), page.width);
-  const spent = sessions.reduce((sum, { cost }) => sum + cost, 0);
   return [
     dim(line(HEADINGS, 'Outcome')),
     ...sessions.map((session, index) => line(cells[index]!, outcomeOf(session, present))),
     '',
-    `${count(sessions.length, 'session')}, ${dollars(spent)}. For a feature's transcripts, type:`,
+    `${count(sessions.length, 'session')}, cost ${costOf(sessions)}. For a feature's transcripts, type:`,
     `  ${command('pawl log ID', page)}`,
   ];
 }

@@ -1,5 +1,5 @@
 import type { Status } from '../../status/status.ts';
-import { count, dollars, listed, oneLine } from '../../text.ts';
+import { costText, count, listed, oneLine } from '../../text.ts';
 import { advice, command } from './advice.ts';
 import { featureList } from './feature-list.ts';
 import { paragraphs } from './layout.ts';
@@ -24,7 +24,7 @@ export function statusReport(status: Status, outlook: Outlook, page: Page): stri
     requestLines(status, page),
     [
       ...featuresRow(status, width),
-      ...row('Spent', dollars(status.spent), width),
+      ...row('Spent', costText(status.spent, status.unknownCosts > 0), width),
       ...(status.running ? liveRows(status, outlook, page) : restingRows(status, outlook, page)),
       ...nextRows(status, page),
       ...caveatRows(status, width),

@@ -1,5 +1,5 @@
 import type { RunResult } from '../../run/build.ts';
-import { count, dollars, listed, plain } from '../../text.ts';
+import { costText, count, listed, plain } from '../../text.ts';
 import { advice, command, withProject } from './advice.ts';
 import { paragraphs } from './layout.ts';
 import type { Page } from './page.ts';
@@ -39,13 +39,13 @@ function totalRows({ status }: RunResult, { state: { run }, caught }: Scene, wid
     caught.regression && bad(count(caught.regression, 'regression')),
   ].filter((text) => typeof text === 'string');
   const landed = listed([...new Set(run.landed)].map(named), MOST_LANDED_NAMED);
-  const earlier = dollars(status.spent) !== dollars(run.spent);
+  const [now, ever] = [run, status].map(({ spent, unknownCosts }) => costText(spent, unknownCosts > 0));
   const time = run.started && run.ended ? ` in ${elapsed(run.ended.at - run.started.at)}` : '';
   return [
     ...featuresRow(status, width),
     ...(landed ? row('Landed', landed, width) : []),
     ...(catches.length > 0 ? row('Caught', facts(...catches, dim('kept off the branch')), width) : []),
     ...caveatRows(status, width),
-    ...row('Spent', facts(dollars(run.spent) + time, earlier && dim(`${dollars(status.spent)} over all runs`)), width),
+    ...row('Spent', facts(now + time, ever !== now && dim(`${ever} over all runs`)), width),
   ];
 }

@@ -1,6 +1,7 @@
 import type { TranscriptEntry } from '../../jobs/job.ts';
-import type { SessionRecord, TaskHistory } from '../../status/history.ts';
-import { dollars, listed, oneLine, plain } from '../../text.ts';
+import { costOf, type SessionRecord, type TaskHistory } from '../../status/history.ts';
+import { leftOutPhrases } from '../../status/phrases.ts';
+import { listed, oneLine, plain } from '../../text.ts';
 import { hang, indent, wrap } from './layout.ts';
 import type { Page } from './page.ts';
 import { lengthOf, outcomeOf, type Present } from './session-list.ts';
@@ -15,19 +16,19 @@ export function sessionLog(
   present: Present,
   page: Page,
 ): string[] {
-  const { role, attempt, agent, machine, startedAt, cost, ref, dropped, outcome } = session;
+  const { role, attempt, agent, machine, startedAt, ref, dropped, outcome } = session;
   const heading = facts(
     bold(`${role}, attempt ${attempt}`),
     oneLine(agent) + (machine ? ` on ${oneLine(machine)}` : ''),
     moment(startedAt, present.now),
     lengthOf(session, present),
-    dollars(cost),
+    `cost ${costOf([session])}`,
   );
   const detail = outcome?.kind === 'turned-back' ? plain(outcome.setback.detail).trim() : '';
+  const unexplained = dropped.length > 0 ? [`its changes to ${listed(dropped, 20)}`] : [];
+  const lines = session.leftOut ? leftOutPhrases(session.leftOut) : unexplained;
   const ending = [
-    ...(dropped.length > 0
-      ? wrap(warning(`! dropped its changes to ${oneLine(listed(dropped, 20), 1000)}`), page.width - 2)
-      : []),
+    ...lines.flatMap((line) => wrap(warning(`! dropped ${oneLine(line, Infinity)}`), page.width - 2)),
     ...wrap(outcomeOf(session, present), page.width - 2),
     ...(detail ? indent(wrap(detail, page.width - 4), 2) : []),
   ];
@@ -41,7 +42,11 @@ export function sessionLog(
 }
 
 /** What was proven of a task in the end. */
-export function verdictRows({ proof, landing, reopenings, cost }: TaskHistory, now: number, width: number): string[] {
+export function verdictRows(
+  { proof, landing, reopenings, sessions }: TaskHistory,
+  now: number,
+  width: number,
+): string[] {
   const seen =
     proof?.proof.against === 'before'
       ? `its check failed at ${shortCommit(proof.proof.commit)}, without the work`
@@ -53,6 +58,6 @@ export function verdictRows({ proof, landing, reopenings, cost }: TaskHistory, n
     ...(proof ? row('Proof', seen, width) : []),
     ...(landing ? row('Landed', `${good(shortCommit(landing.commit))} ${oneLine(landing.title)}`, width) : []),
     ...(landing?.judged ?? []).flatMap((verdict) => row('Judged', oneLine(verdict, 1000), width)),
-    ...row('Spent', dollars(cost), width),
+    ...row('Spent', costOf(sessions), width),
   ];
 }

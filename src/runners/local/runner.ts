@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { credentialFor } from '../../agents/credentials.ts';
-import { UserError } from '../../errors.ts';
+import { budgetUsedBy } from '../../jobs/budget.ts';
 import type {
   ChecksJob,
   ChecksResult,
@@ -14,16 +14,19 @@ import type {
   Unable,
 } from '../../jobs/job.ts';
 import type { Repository } from '../../repo/repository.ts';
-import { ModelRelay } from '../../sandbox/model-relay.ts';
+import { Meter } from '../../sandbox/relay/meter.ts';
+import type { ModelRelay } from '../../sandbox/relay/relay.ts';
 import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { Turns } from '../../system/turns.ts';
 import type { Runner, Watcher } from '../runner.ts';
+import { lacksOf } from './lacks.ts';
 import { Lull } from './lull.ts';
 import { fullDisk, noWorker, registryOutage } from './mishaps.ts';
 import { Pool } from './pool.ts';
 import { PortSharing } from './port-sharing.ts';
 import type { Shared, SlotKind } from './slot.ts';
+import { tryTheMachine } from './trial.ts';
 import { cacheFolder, workspacesOf } from './workspaces.ts';
 
 export interface LocalOptions extends Pick<SandboxOptions, 'providers'> {
@@ -43,17 +46,18 @@ interface Died {
 
 /** Carries out jobs on this machine, each in a sandbox of its own. */
 export class LocalRunner implements Runner {
-  readonly #env: NodeJS.ProcessEnv;
+  readonly #shared: Shared;
   readonly #sandbox: Sandbox;
   readonly #folder: string;
   readonly #pool: Pool;
   readonly #watchers = new Set<Watcher>();
   readonly #ports = new PortSharing();
   readonly #lull = new Lull();
+  #trial?: Promise<Unable | undefined>;
 
   private constructor(shared: Shared) {
     const { repository, sandbox, env } = shared;
-    this.#env = env;
+    this.#shared = shared;
     this.#sandbox = sandbox;
     this.#folder = workspacesOf(repository, env);
     this.#pool = new Pool(this.#folder, shared);
@@ -70,12 +74,6 @@ export class LocalRunner implements Runner {
     providers,
     env,
   }: LocalOptions): Promise<LocalRunner> {
-    const missing = settings.copy.find((path) => !existsSync(join(project, path)));
-    if (missing)
-      throw new UserError(
-        `pawl.json says to copy ${missing}, and there is no such file.`,
-        'Create it, or take it out of "copy".',
-      );
     const npmrc = join(repository.root, '.npmrc');
     const sandbox = await Sandbox.open({
       enabled,
@@ -87,15 +85,10 @@ export class LocalRunner implements Runner {
       npmrc:
         existsSync(npmrc) && !(await repository.lastChangedByPawl('.npmrc')) ? readFileSync(npmrc, 'utf8') : undefined,
       private: [project, repository.root, repository.commonFolder, cacheFolder(env)],
-      readable: repository.objectStores(),
+      readable: await repository.objectStores(),
     });
-    return new LocalRunner({
-      repository,
-      sandbox,
-      copied: settings.copy,
-      env,
-      starts: new Turns(availableParallelism()),
-    });
+    const starts = new Turns(availableParallelism());
+    return new LocalRunner({ repository, sandbox, settings, env, starts });
   }
 
   async run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>> {
@@ -124,12 +117,42 @@ export class LocalRunner implements Runner {
     await this.#sandbox.close();
   }
 
+  /** Once for all sessions, unless it fails or is interrupted. */
+  async #tryTheMachine({ checksFolder }: SessionJob, { signal }: Watcher): Promise<Unable | undefined> {
+    const { repository, env, sandbox } = this.#shared;
+    const run = async (job: ChecksJob): Promise<ChecksResult> => {
+      const result = await this.#carryOut(job, 'blank', { signal, emit: () => {} });
+      if (signal.aborted) return { kind: 'interrupted' };
+      return result.kind === 'died' ? { kind: 'app-failed', detail: result.detail } : result;
+    };
+    const { enabled: sandboxed, browser } = sandbox;
+    const unable = await (this.#trial ??= tryTheMachine({ repository, env, sandboxed, browser, checksFolder, run }));
+    if (unable || signal.aborted) this.#trial = undefined;
+    return unable;
+  }
+
   async #holdSession(job: SessionJob, watcher: Watcher): Promise<SessionResult> {
     const { network } = this.#sandbox;
-    const credential = credentialFor(job.agent, this.#env);
+    const credential = credentialFor(job.agent, this.#shared.env);
+    const unfit = job.needsBrowser && (await this.#tryTheMachine(job, watcher));
+    if (unfit) return { ending: unfit };
+
     const giveUp = new AbortController();
     const signal = AbortSignal.any([watcher.signal, giveUp.signal]);
-    const relay = credential && new ModelRelay(credential, await network.dispatcher(), signal, () => giveUp.abort());
+    const meter = new Meter(credential !== undefined, (cost) => {
+      watcher.emit({ type: 'cost', ...cost });
+      // The run would say so too, but from another machine only after further calls.
+      if (budgetUsedBy(cost) >= (job.budget ?? Infinity)) giveUp.abort();
+    });
+    const relay =
+      credential &&
+      new (await import('../../sandbox/relay/relay.ts')).ModelRelay({
+        credential,
+        dispatcher: await network.dispatcher(),
+        meter,
+        closed: signal,
+        giveUp: () => giveUp.abort(),
+      });
     const began = Date.now();
     let outage: Promise<Unable | undefined> | undefined;
     const onAppFailed = (detail: string): void => {
@@ -137,13 +160,18 @@ export class LocalRunner implements Runner {
       void outage.then((unable) => unable && giveUp.abort());
     };
     try {
-      const result = await this.#carryOut(job, 'session', { emit: watcher.emit, signal }, { relay, onAppFailed });
+      const result = await this.#carryOut(
+        job,
+        'session',
+        { emit: watcher.emit, signal },
+        { relay, meter, onAppFailed },
+      );
       const { ending, report } = 'ending' in result ? result : { ending: endingOf(result), report: undefined };
       if (watcher.signal.aborted && ending.kind !== 'finished') return { ending: { kind: 'interrupted' }, report };
       // Whatever the agent made of it, a session whose last model call failed did not finish.
       return { ending: relay?.trouble ?? (await outage) ?? ending, report };
     } finally {
-      relay?.close();
+      await relay?.close();
     }
   }
 
@@ -170,32 +198,43 @@ export class LocalRunner implements Runner {
     job: J,
     kind: SlotKind,
     watcher: Watcher,
-    { relay, onAppFailed }: { relay?: ModelRelay; onAppFailed?: (detail: string) => void } = {},
+    { relay, meter, onAppFailed }: { relay?: ModelRelay; meter?: Meter; onAppFailed?: (detail: string) => void } = {},
   ): Promise<ResultOf<J> | Died | Unable> {
     if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
     const slot = this.#pool.lease(kind);
+    const since = Date.now();
     const relax = this.#lull.hurry();
     const { worker, provisions } = await slot.prepare(job);
     this.#lull.defer(() => slot.warm(job.checksFolder));
     provisions.model = await relay?.open(join(slot.temporary, 'model'));
-    let result: ResultOf<J> | undefined;
+    let result = undefined as SessionResult | ChecksResult | undefined;
     await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'event' && message.event.type === 'agent-started') relax();
-      if (message.type === 'result') result = message.result as ResultOf<J>;
+      if (message.type === 'result') result = message.result;
+      if (message.type === 'agents-figure') meter?.noteFigure(message.figure);
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
       if (message.type === 'app-started' && this.#sandbox.sharesLoopback && kind !== 'blank')
         this.#ports.learn(message.fixedPort);
     });
     relax();
-    relay?.close();
+    await relay?.close();
     // Now, since the slot is about to remove what the job left.
     const full = result && isGreen(result) ? undefined : fullDisk(this.#folder);
+    if (result && 'kind' in result && result.kind === 'app-failed' && kind === 'gate') {
+      const failure = { since, commit: job.commit, output: result.detail, emptySubmodules: slot.lacking };
+      result.lacks = await lacksOf({ ...this.#shared, ...failure, variables: Object.keys(provisions.env) });
+    }
     await slot.finish(job, worker);
     this.#pool.release(slot);
     if (full) return full;
     if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);
-    return result ?? { kind: 'died', detail: `Something in the job ended its worker.\n${worker.stderr}`.trim() };
+    return (
+      (result as ResultOf<J> | undefined) ?? {
+        kind: 'died',
+        detail: `Something in the job ended its worker.\n${worker.stderr}`.trim(),
+      }
+    );
   }
 }
 

@@ -4,11 +4,13 @@ import type { Job, SessionJob } from '../../jobs/job.ts';
 import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../project/layout.ts';
 import { Checkout } from '../../repo/checkout.ts';
 import type { Repository } from '../../repo/repository.ts';
-import { clearFolder, emptyFolder, reclaim } from '../../system/files.ts';
+import { saveWorkspace } from '../../repo/save-workspace.ts';
+import type { Settings } from '../../settings/schema.ts';
+import { clearFolder, makeRealFolder, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
-import { SPARE_GIT_FOLDER, type Provisions } from '../../worker/protocol.ts';
+import { AGENT_MARK, SPARE_GIT_FOLDER, type Provisions } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
 import { Standby, type Launcher } from './standby.ts';
 import type { WorkerProcess } from './worker-process.ts';
@@ -19,8 +21,7 @@ export type SlotKind = 'session' | 'gate' | 'proof' | 'blank';
 /** What all the slots of a runner share. */
 export interface Shared extends Launcher {
   repository: Repository;
-  /** Files that `copy` hands over, which must never land. */
-  copied: string[];
+  settings: Settings;
 }
 
 /** Keeps git from removing the checks folder, which would take its read-only mount with it. */
@@ -29,7 +30,7 @@ const MOUNT_KEEPER = '.pawl-mount';
 /** Exists for as long as the workspace holds a session's work that is in no commit. */
 export const UNSAVED_FILE = 'unsaved.json';
 
-type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder'>;
+type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder' | 'allowCommit'>;
 
 /** A workspace that is reused from job to job, and the worker that waits in it for the next one. */
 export class Slot {
@@ -52,6 +53,7 @@ export class Slot {
     this.#workspace = join(folder, 'workspace');
     this.#checkout = new Checkout({
       ...shared,
+      copied: shared.settings.copy,
       workspace: this.#workspace,
       gitFolder: join(folder, 'git'),
       lock: lock.fd,
@@ -63,6 +65,11 @@ export class Slot {
     return join(this.#shared.sandbox.folder, basename(this.#folder));
   }
 
+  /** The submodules that its last job had to do without. */
+  get lacking(): string[] {
+    return this.#checkout.lacking;
+  }
+
   /** Ends what a killed run left running here, and saves the work of its session. */
   recover(): Promise<void> {
     return (this.#recovered ??= (async () => {
@@ -71,7 +78,8 @@ export class Slot {
         ? parseLine<Unsaved>(readFileSync(this.#unsavedFile, 'utf8'))
         : undefined;
       // The project may have been deleted and made anew in the same place.
-      if (unsaved && (await this.#shared.repository.resolve(unsaved.commit))) await this.#save(unsaved);
+      if (unsaved && (await this.#shared.repository.resolve(unsaved.commit)))
+        await this.#save(unsaved, this.#agentStartedAt());
     })());
   }
 
@@ -93,7 +101,7 @@ export class Slot {
     await this.recover();
     this.warm(job.checksFolder);
     const [scratch, temporary] = [this.#scratch, this.temporary];
-    await Promise.all([this.#cleared ?? this.#clear(), this.#despitePermissions(() => this.#checkOut(job))]);
+    await Promise.all([this.#cleared ?? this.#clear(), this.#checkOutWhateverIsThere(job)]);
     this.#cleared = undefined;
     if (job.kind === 'session') this.#checkout.lend(join(scratch, SPARE_GIT_FOLDER), job.commit);
 
@@ -117,8 +125,9 @@ export class Slot {
     // A sandbox's processes end with it. Without one, they have to be found.
     if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
     this.#state = 'idle';
+    const since = this.#agentStartedAt();
     (this.#cleared = this.#clear()).catch(() => {});
-    if (job.kind === 'session') await this.#save(job);
+    if (job.kind === 'session') await this.#save(job, since);
   }
 
   async close(): Promise<void> {
@@ -139,40 +148,56 @@ export class Slot {
     return Promise.all([this.#scratch, this.temporary].map(clearFolder));
   }
 
-  async #checkOut(job: Job): Promise<void> {
-    const [workspace, folder, checkout] = [this.#workspace, this.#folder, this.#checkout];
-    if (job.kind === 'session') {
-      await checkout.reset(job.commit);
-      const { commit, ref, role, planFile, checksFolder } = job;
-      return writeFileSync(
-        this.#unsavedFile,
-        JSON.stringify({ commit, ref, role, planFile, checksFolder } satisfies Unsaved),
-      );
-    }
-    const names = DEPENDENCY_FOLDERS.map((name) => `${name}/`);
-    await checkout.reset(job.commit, { names, paths: [`${job.checksFolder}/${MOUNT_KEEPER}`] });
-    if (this.kind === 'gate')
-      await dropUntrustedDependencies(job, { repository: this.#shared.repository, checkout, workspace, folder });
+  #agentStartedAt(): number | undefined {
+    return lstatSync(join(this.#scratch, AGENT_MARK), { throwIfNoEntry: false })?.mtimeMs;
   }
 
-  async #save({ commit, ref, role, planFile, checksFolder }: Unsaved): Promise<void> {
-    const always = [planFile, checksFolder, INIT_FILE, NOTES_FILE];
-    await this.#despitePermissions(() => this.#checkout.save(commit, ref, `What the ${role} left`, always));
+  /** A job may leave files that git can neither read nor remove. The last resort costs the installed dependencies. */
+  #checkOutWhateverIsThere(job: Job): Promise<void> {
+    return this.#checkOut(job)
+      .catch(() => (reclaim(this.#workspace), this.#checkOut(job)))
+      .catch(async () => {
+        await this.#next?.standby.dismiss();
+        this.#next = undefined;
+        await clearFolder(this.#workspace);
+        this.warm(job.checksFolder);
+        return this.#checkOut(job);
+      });
+  }
+
+  async #checkOut(job: Job): Promise<void> {
+    const { commit, checksFolder } = job;
+    if (job.kind === 'session') {
+      const { ref, role, planFile, allowCommit, ignored } = job;
+      await this.#checkout.reset(commit, { checksFolder, ignored });
+      const unsaved: Unsaved = { commit, ref, role, planFile, checksFolder, allowCommit };
+      return writeFileSync(this.#unsavedFile, JSON.stringify(unsaved));
+    }
+    const only = { names: DEPENDENCY_FOLDERS.map((name) => `${name}/`), paths: [`${checksFolder}/${MOUNT_KEEPER}`] };
+    await this.#checkout.reset(commit, { checksFolder, only });
+    if (this.kind === 'gate') await dropUntrustedDependencies(job, this.#checkout, this.#folder);
+  }
+
+  async #save({ commit, ref, role, planFile, checksFolder, allowCommit = [] }: Unsaved, since?: number): Promise<void> {
+    const { settings, sandbox } = this.#shared;
+    const save = (): Promise<void> =>
+      saveWorkspace(this.#checkout, {
+        parent: commit,
+        ref,
+        subject: `What the ${role} left`,
+        always: [planFile, checksFolder, INIT_FILE, NOTES_FILE],
+        checksFolder,
+        copied: settings.copy,
+        secrets: sandbox.handouts.secrets(),
+        allowCommit,
+        since,
+      });
+    await save().catch(() => (reclaim(this.#workspace), save()));
     rmSync(this.#unsavedFile);
   }
 
-  /** A job may leave files that git can neither read nor remove. */
-  #despitePermissions(work: () => Promise<void>): Promise<void> {
-    return work().catch(() => (reclaim(this.#workspace), work()));
-  }
-
-  /** An earlier job may have left a link in place of any part of the path, and a write here must not follow it. */
   #makeChecksFolder(checksFolder: string): string {
-    let path = this.#workspace;
-    for (const part of checksFolder.split('/')) {
-      path = join(path, part);
-      if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) emptyFolder(path);
-    }
+    const path = makeRealFolder(this.#workspace, checksFolder);
     if (!lstatSync(join(path, MOUNT_KEEPER), { throwIfNoEntry: false })) writeFileSync(join(path, MOUNT_KEEPER), '');
     return path;
   }

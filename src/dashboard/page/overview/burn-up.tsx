@@ -30,7 +30,7 @@ export function BurnUp({ overview }: { overview: Overview }): ReactNode {
   const picked = pointer === undefined ? undefined : points.findLast(({ at }) => x(at) <= pointer);
 
   const aside = picked ? (
-    `${dayAndTime(picked.at)} · ${picked.passing} of ${picked.total} · ${dollars(picked.spent)}`
+    `${dayAndTime(picked.at)} · ${picked.passing} of ${picked.total}${picked.spent > 0 ? ` · ${dollars(picked.spent)}` : ''}`
   ) : (
     <span className="cluster legend">
       <span data-tone="passing">passing</span>

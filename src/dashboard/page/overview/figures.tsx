@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../../duration.ts';
 import { remainingOf, timeLeft } from '../../../status/eta.ts';
-import { count, dollars } from '../../../text.ts';
+import { costText, count, dollars } from '../../../text.ts';
 import type { Overview } from '../../overview.ts';
 import { STATE_NAMES, tally } from '../parts/state.tsx';
 import { dayAndTime, useNow } from '../parts/time.tsx';
@@ -10,7 +10,7 @@ import { hrefOf } from '../route.ts';
 const MINUTE = 60_000;
 
 export function Figures({ overview }: { overview: Overview }): ReactNode {
-  const { passing, total, features, spent, run } = overview;
+  const { passing, total, features, spent, unknownCosts, run } = overview;
   const states = tally(features);
   const weak = features.filter(({ proof }) => proof?.against === 'blank').length;
   const budget = run.limits?.budget;
@@ -40,14 +40,14 @@ export function Figures({ overview }: { overview: Overview }): ReactNode {
       </div>
       <div>
         <h2>Spent</h2>
-        <p className="large">{dollars(spent)}</p>
+        <p className="large">{costText(spent, unknownCosts > 0)}</p>
         {budget !== undefined && (
           <p>
-            {dollars(run.spent)} of this run's {dollars(budget)}
+            {costText(run.spent, run.unknownCosts > 0)} of this run's {dollars(budget)}
           </p>
         )}
-        {spent > 0 && passing > 0 && <p>{dollars(spent / passing)} a proven feature</p>}
-        {spent === 0 && budget === undefined && <p>No cost reported</p>}
+        {spent > 0 && passing > 0 && unknownCosts === 0 && <p>{dollars(spent / passing)} a proven feature</p>}
+        {unknownCosts > 0 && <p>{count(unknownCosts, 'session')} with no known price</p>}
       </div>
       <TimeLeft overview={overview} />
     </section>

@@ -2,7 +2,7 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../../duration.ts';
 import type { SessionRecord } from '../../../status/history.ts';
-import { dollars, listed } from '../../../text.ts';
+import { costText, listed } from '../../../text.ts';
 import type { Overview } from '../../overview.ts';
 import type { Tone } from '../parts/state.tsx';
 import { Since } from '../parts/time.tsx';
@@ -42,11 +42,11 @@ export function endingOf({ outcome }: SessionRecord, running: boolean): { tone: 
 }
 
 export function Facts({ session, running }: { session: SessionRecord; running: boolean }): ReactNode {
-  const { startedAt, endedAt, cost } = session;
+  const { startedAt, endedAt, cost, costUnknown } = session;
   return (
     <span className="figure">
       {endedAt ? formatDuration(endedAt - startedAt) : running ? <Since at={startedAt} /> : 'no end'}
-      {cost > 0 && ` · ${dollars(cost)}`}
+      {(cost > 0 || costUnknown) && ` · ${cost > 0 ? '' : 'cost '}${costText(cost, costUnknown)}`}
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Setback } from '../../../journal/events.ts';
 import type { SessionRecord } from '../../../status/history.ts';
+import { leftOutPhrases } from '../../../status/phrases.ts';
 import { listed } from '../../../text.ts';
 import type { Overview } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
@@ -34,7 +35,7 @@ export function Attempts({ task, overview }: { task: TaskDetail; overview: Overv
 }
 
 function Attempt({ session, running }: { session: SessionRecord; running: boolean }): ReactNode {
-  const { step, outcome, dropped } = session;
+  const { step, outcome, dropped, leftOut } = session;
   const { tone, word, reason } = endingOf(session, running);
   return (
     <Moment
@@ -50,7 +51,11 @@ function Attempt({ session, running }: { session: SessionRecord; running: boolea
       }
     >
       {reason && <p className="prose">{reason}</p>}
-      {dropped.length > 0 && <p className="muted">Pawl dropped its changes to {listed(dropped)}.</p>}
+      {dropped.length > 0 && (
+        <p className="muted">
+          Pawl dropped its changes to {leftOut ? leftOutPhrases(leftOut).join(' ') : `${listed(dropped)}.`}
+        </p>
+      )}
       {outcome?.kind === 'turned-back' && <Failure setback={outcome.setback} />}
     </Moment>
   );

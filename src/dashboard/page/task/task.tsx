@@ -1,6 +1,7 @@
 import './task.css';
 import type { ReactNode } from 'react';
-import { count, dollars } from '../../../text.ts';
+import { costOf } from '../../../status/history.ts';
+import { count } from '../../../text.ts';
 import type { FeatureRow, Overview } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
 import { api, bodyOf } from '../client.ts';
@@ -74,7 +75,7 @@ function Heading({ id, task, row }: { id: string; task: TaskDetail; row?: Featur
       <div className="cluster muted small">
         {row && <Badge tone={row.state}>{STATE_NAMES[row.state]}</Badge>}
         <span className="grow">
-          <code>{id}</code> · {count(task.sessions.length, 'session')} {task.cost > 0 && `· ${dollars(task.cost)}`}
+          <code>{id}</code> · {count(task.sessions.length, 'session')} {task.cost > 0 && `· ${costOf(task.sessions)}`}
         </span>
         {row?.state === 'skipped' && <button onClick={() => send({ type: 'retry', task: id })}>Retry</button>}
         {row && ['todo', 'working', 'claimed'].includes(row.state) && (

@@ -1,0 +1,23 @@
+/**
+ * What Pawl does not take from a session. The list travels in the message of the commit that holds the session's tree,
+ * so it outlasts a kill, and comes back from another machine.
+ */
+import { parseLine } from '../system/json-lines.ts';
+
+export interface LeftOut {
+  /** A folder's ends with a slash. */
+  path: string;
+  /** Completes "It was left out because …". */
+  why: string;
+}
+
+export function messageWith(subject: string, leftOut: LeftOut[]): string {
+  return [`${subject}\n`, ...leftOut.map((one) => `Pawl-Left-Out: ${JSON.stringify(one)}`)].join('\n');
+}
+
+export function leftOutIn(message: string): LeftOut[] {
+  return message.split('\n').flatMap((line) => {
+    const { path, why } = parseLine<Partial<LeftOut>>(/^Pawl-Left-Out: (.*)/s.exec(line)?.[1] ?? '') ?? {};
+    return typeof path === 'string' && typeof why === 'string' ? { path, why } : [];
+  });
+}

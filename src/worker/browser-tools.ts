@@ -1,0 +1,69 @@
+/** Playwright's MCP server, with two changes: it writes nothing into the workspace, and an action shows the page. */
+import { spawn } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { basename, join } from 'node:path';
+import { readIfThere } from '../system/files.ts';
+import { onLines, sendLine } from '../system/json-lines.ts';
+import { head } from '../text.ts';
+import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
+import type { Assignment } from './protocol.ts';
+
+const LONGEST_OUTLINE = 6000;
+const OUTLINE_LINK = /^- \[Snapshot\]\((.+\.yml)\)$/m;
+
+interface Message {
+  params?: { name?: string; arguments?: { filename?: string } };
+  result?: {
+    tools?: { name: string; inputSchema: { properties?: { filename?: unknown } } }[];
+    content?: { text?: string }[];
+  };
+}
+
+export function browserFolder({ provisions }: Assignment): string {
+  return join(provisions.scratch, 'browser');
+}
+
+export async function serveBrowser(agent: Socket, assignment: Assignment): Promise<void> {
+  const { provisions, env } = assignment;
+  const [config, outputDir] = [join(provisions.scratch, 'browser.json'), browserFolder(assignment)];
+  const args = await browserArguments(env);
+  const launchOptions = { executablePath: provisions.browser, headless: true, chromiumSandbox: false, args };
+  writeFileSync(
+    config,
+    JSON.stringify({ browser: { browserName: 'chromium', isolated: true, launchOptions }, outputDir }),
+  );
+  const server = spawn(process.execPath, ['--title=pawl-browser', PLAYWRIGHT_CLI, 'mcp', '--config', config], {
+    cwd: provisions.workspace,
+    env,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  server.on('error', () => {}).on('close', () => agent.destroy());
+  agent.on('close', () => server.stdin.end());
+  server.stdin.on('error', () => {});
+
+  onLines<Message>(agent, (message) => {
+    if (writesToFile(message.params?.name)) delete message.params?.arguments?.filename;
+    sendLine(server.stdin, message);
+  });
+  onLines<Message>(server.stdout, (message) => {
+    const { tools = [], content = [] } = message.result ?? {};
+    for (const { name, inputSchema } of tools) if (writesToFile(name)) delete inputSchema.properties?.filename;
+    for (const part of content) part.text &&= withOutline(part.text, outputDir);
+    sendLine(agent, message);
+  });
+}
+
+/** Given a `filename`, such a tool saves its result in the workspace, and the model does not get to see it. */
+function writesToFile(tool = ''): boolean {
+  return !tool.startsWith('browser_run_code');
+}
+
+/** Playwright only links to the page's outline, which would cost a turn to read. */
+function withOutline(text: string, folder: string): string {
+  return text.replace(OUTLINE_LINK, (link, path: string) => {
+    const outline = readIfThere(join(folder, basename(path)));
+    const rest = outline.length > LONGEST_OUTLINE ? '\nbrowser_snapshot shows the rest.' : '';
+    return `${link}\n\`\`\`yaml\n${head(outline, LONGEST_OUTLINE)}\n\`\`\`${rest}`;
+  });
+}
