@@ -1,11 +1,17 @@
 /** What a red gate means. Pure. */
-import type { CheckResult } from '../jobs/job.ts';
+import type { Check, CheckResult, ChecksResult } from '../jobs/job.ts';
+import { PLAN, REPAIR } from '../journal/chores.ts';
 import type { EventBody, Setback } from '../journal/events.ts';
 import { projectCheck } from '../project/layout.ts';
-import { isSessionsCheck, type Project } from '../project/project.ts';
+import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
 import type { Standing } from '../run/needs.ts';
 import { gistOf, listed, oneLine } from '../text.ts';
 import { describeFailures } from './suite.ts';
+
+/** After this many, a candidate that keeps meeting the same red gate is blamed after all. */
+const MOST_EXCUSES = 4;
+
+type Verdict = Extract<EventBody, { type: 'turned-back' | 'asked' | 'disputed' }>;
 
 /** Either the app did not start, or these checks failed. */
 export type Red = { app: string } | { failures: CheckResult[] };
@@ -23,9 +29,9 @@ export function splitBatch(members: Standing[], red: Red): string[][] {
 }
 
 /** For a candidate that was alone on top of `base`. */
-export function blame(step: string, candidate: Standing, base: Project, red: Red): EventBody {
+export function blame(step: string, candidate: Standing, base: Project, red: Red): Verdict {
   const { id, task, check, draft, repairs } = candidate;
-  const turnBack = (setback: Setback): EventBody => ({ type: 'turned-back', step, task: id, setback });
+  const turnBack = (setback: Setback): Verdict => ({ type: 'turned-back', step, task: id, setback });
   if ('app' in red)
     return turnBack({ reason: 'app', summary: `The app did not start: ${gistOf(red.app)}`, detail: red.app });
 
@@ -68,6 +74,30 @@ export function blame(step: string, candidate: Standing, base: Project, red: Red
     summary: `It breaks ${listed(checks)}: ${firstError(red.failures[0]!)}`,
     ...failure,
   });
+}
+
+/** The checks to run on the branch before `verdict` counts: none if the app did not start. Nothing if it counts as it is. */
+export function controlFor(verdict: Verdict, { id, task }: Standing, base: Project): Check[] | undefined {
+  if (verdict.type !== 'turned-back' || task.excuses >= MOST_EXCUSES || id === PLAN || id === REPAIR) return undefined;
+  const { reason, checks: [file] = [] } = verdict.setback;
+  if (reason === 'app') return [];
+  const isComparable = (reason === 'regression' || reason === 'project-check') && file && base.checkFiles.has(file);
+  return isComparable ? [{ file, retries: 1, first: true, twice: reason === 'regression' }] : undefined;
+}
+
+/** A candidate is not blamed for what fails without it too. */
+export function afterControl(
+  step: string,
+  verdict: Verdict,
+  base: Project,
+  control: Extract<ChecksResult, { kind: 'ran' | 'app-failed' }>,
+): EventBody[] {
+  const [check = ''] = (verdict.type === 'turned-back' && verdict.setback.checks) || [];
+  const outcome = control.kind === 'ran' ? control.results[0] : undefined;
+  const flaky = outcome?.quirk === 'flaky' || outcome?.status === 'invalid';
+  if (control.kind === 'ran' && !flaky && outcome?.status !== 'failed') return [verdict];
+  const excuse: EventBody = { type: 'excused', step, task: verdict.task, check, steady: !flaky };
+  return flaky ? [{ type: 'check-flaky', check, blob: blobOf(base, check) }, excuse] : [excuse];
 }
 
 export function firstError({ output }: CheckResult): string {

@@ -1,17 +1,13 @@
 import type { CheckResult, ChecksResult } from '../jobs/job.ts';
-import { PLAN, REPAIR } from '../journal/chores.ts';
 import type { EventBody } from '../journal/events.ts';
 import { shapeOf } from '../plan/graph.ts';
-import { blobOf, type Project } from '../project/project.ts';
+import type { Project } from '../project/project.ts';
 import type { Context } from '../run/context.ts';
 import { needOf, standingOf } from '../run/needs.ts';
 import { buildBatch, type Batch, type Member } from './batch.ts';
-import { blame, splitBatch, type Red } from './blame.ts';
+import { afterControl, blame, controlFor, splitBatch, type Red } from './blame.ts';
 import { runChecks, type CheckRequest } from './checker.ts';
 import { failuresIn, quirksIn, suiteOf } from './suite.ts';
-
-/** After this many, a candidate that keeps meeting the same red gate is blamed after all. */
-const MOST_EXCUSES = 4;
 
 /** A batch that is being tested, as the one behind it sees it. */
 interface InLine {
@@ -106,24 +102,14 @@ export class MergeQueue {
   async #turnBack(step: string, member: Member, base: Project, red: Red): Promise<void> {
     const context = this.#context;
     const verdict = blame(step, member, base, red);
-    const doubtful =
-      verdict.type === 'turned-back' && ['app', 'regression', 'project-check'].includes(verdict.setback.reason);
-    const [check = ''] = (doubtful && verdict.setback.checks) || [];
-    const comparable = member.id !== PLAN && member.id !== REPAIR && (!check || base.checkFiles.has(check));
-    if (!doubtful || !comparable || member.task.excuses >= MOST_EXCUSES) return context.record(verdict);
+    const checks = controlFor(verdict, member, base);
+    if (!checks) return context.record(verdict);
 
-    const checks = check
-      ? [{ file: check, retries: 1, first: true, twice: verdict.setback.reason === 'regression' }]
-      : [];
     const control = await this.#run(step, { id: `${step}-control`, commit: base.commit, checks, failFast: true });
     if (control.kind === 'unable') return context.couldNotRun(control);
     if (control.kind === 'interrupted') return;
 
-    const outcome = control.kind === 'ran' ? control.results[0] : undefined;
-    const flaky = outcome?.quirk === 'flaky' || outcome?.status === 'invalid';
-    if (control.kind === 'ran' && !flaky && outcome?.status !== 'failed') return context.record(verdict);
-    if (flaky) context.record({ type: 'check-flaky', check, blob: blobOf(base, check) });
-    context.record({ type: 'excused', step, task: member.id, check, steady: !flaky });
+    for (const event of afterControl(step, verdict, base, control)) context.record(event);
   }
 
   #run(

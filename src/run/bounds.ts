@@ -1,7 +1,8 @@
 /** Each way in which sessions could follow each other for ever, and where it ends. Pure. */
+import { LONGEST_TIMER } from '../duration.ts';
 import { budgetUsedBy } from '../jobs/budget.ts';
 import { checkToSteady, choreOf, isOptional, steadyTask } from '../journal/chores.ts';
-import type { EventBody, Setback } from '../journal/events.ts';
+import type { EventBody, Setback, WaitKind } from '../journal/events.ts';
 import { quirksOf, type Run } from '../journal/state.ts';
 import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
 import type { Situation } from './decide.ts';
@@ -15,6 +16,20 @@ const FLAKY_TIMES = 2;
 const STEADIED_IN_VAIN = 2;
 /** A task's sessions in a row that a limit cuts short. The waits between `all` of them add up to more than a day. */
 const PAUSES = { all: 110, worked: 8 };
+const FIRST_WAIT_MS = 2000;
+const LONGEST_WAIT_MS = 15 * 60_000;
+
+/** Until `until`, and at least for a time that doubles. Jobs that ran into the same wall at once make one wait. */
+export function nextWait(
+  { waits }: Run,
+  { kind, reason, until = 0 }: { kind: WaitKind; reason: string; until?: number },
+  now: number,
+): EventBody | undefined {
+  const { times = 0, until: current = 0 } = waits[kind] ?? {};
+  const backOff = now + Math.min(FIRST_WAIT_MS * 2 ** times, LONGEST_WAIT_MS);
+  if (current > now && until <= current) return undefined;
+  return { type: 'waiting', kind, reason, until: Math.min(Math.max(until, backOff), now + LONGEST_TIMER) };
+}
 
 export function isOverBudget({ state: { run }, rules }: Pick<Situation, 'state' | 'rules'>): boolean {
   return budgetUsedBy({ usd: run.spent, tokens: run.tokens }) >= (rules.budget ?? Infinity);

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { LONGEST_TIMER } from '../duration.ts';
 import { UserError } from '../errors.ts';
 import type { Unable } from '../jobs/job.ts';
 import type { EventBody, WaitKind } from '../journal/events.ts';
@@ -9,12 +8,10 @@ import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Rules } from './agenda.ts';
-import { isOverBudget } from './bounds.ts';
+import { isOverBudget, nextWait } from './bounds.ts';
 import type { Head } from './head.ts';
 import { watchStep } from './watch-step.ts';
 
-const FIRST_WAIT_MS = 2000;
-const LONGEST_WAIT_MS = 15 * 60_000;
 /** About eight minutes in all. A model's limit ends by itself, but a registry that stays down needs a person. */
 const CHECK_WAITS = 8;
 
@@ -91,14 +88,10 @@ export class Context implements Parts {
     };
   }
 
-  /** Holds back new sessions or check runs until `until`, and at least for a time that doubles. */
+  /** Holds back new sessions or check runs. */
   waitFor(kind: WaitKind, reason: string, until?: number): void {
-    const now = Date.now();
-    const { times = 0, until: current = 0 } = this.state.run.waits[kind] ?? {};
-    const backOff = now + Math.min(FIRST_WAIT_MS * 2 ** times, LONGEST_WAIT_MS);
-    const end = Math.min(Math.max(until ?? 0, backOff), now + LONGEST_TIMER);
-    // Jobs that ran into the same wall at once count as one.
-    if (current <= now || (until ?? 0) > current) this.record({ type: 'waiting', kind, until: end, reason });
+    const wait = nextWait(this.state.run, { kind, reason, until }, Date.now());
+    if (wait) this.record(wait);
   }
 
   /** Could not run is never recorded as failed: Pawl waits, or stops and says why. */
