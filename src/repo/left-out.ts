@@ -9,6 +9,8 @@ export interface LeftOut {
   path: string;
   /** Completes "It was left out because …". */
   why: string;
+  /** The attempt's commit has it, for a later session to fetch. */
+  kept?: boolean;
 }
 
 export function messageWith(subject: string, leftOut: LeftOut[]): string {
@@ -17,7 +19,7 @@ export function messageWith(subject: string, leftOut: LeftOut[]): string {
 
 export function leftOutIn(message: string): LeftOut[] {
   return message.split('\n').flatMap((line) => {
-    const { path, why } = parseLine<Partial<LeftOut>>(/^Pawl-Left-Out: (.*)/s.exec(line)?.[1] ?? '') ?? {};
-    return typeof path === 'string' && typeof why === 'string' ? { path, why } : [];
+    const { path, why, kept } = parseLine<Partial<LeftOut>>(/^Pawl-Left-Out: (.*)/s.exec(line)?.[1] ?? '') ?? {};
+    return typeof path === 'string' && typeof why === 'string' ? { path, why, kept: kept === true || undefined } : [];
   });
 }

@@ -63,7 +63,7 @@ export async function saveWorkspace(checkout: Checkout, saving: Saving): Promise
     const id = contents && (await git.text(['hash-object', '-w', '--stdin'], { input: contents }));
     if (id) edits.push({ path: one.path, blob: { mode: '100644', id } });
   }
-  const leftOut = named.map(({ path, why }) => ({ path, why }));
+  const leftOut = named.map(({ path, why }) => ({ path, why, kept: edits.some((edit) => edit.path === path) }));
   const tree = await git.text(['write-tree']);
   await writeCommit(repository, { message: messageWith(subject, leftOut), parents: [parent], tree, edits, ref });
 }

@@ -5,7 +5,7 @@ import type { EventOf, SessionStart, Work } from '../journal/events.ts';
 import type { State } from '../journal/state.ts';
 import { shipped } from '../package.ts';
 import type { Feature } from '../plan/feature.ts';
-import { checkFilesOf, GUIDE_FILES, PROMPTS_FOLDER } from '../project/layout.ts';
+import { checkFilesOf, fixturesFile, GUIDE_FILES, PROMPTS_FOLDER } from '../project/layout.ts';
 import { noteOf } from '../project/notes.ts';
 import { featureOfCheck, isPassing, type Project } from '../project/project.ts';
 import type { Repository } from '../repo/repository.ts';
@@ -21,6 +21,7 @@ const ROOM = {
   failure: 2200,
   note: 500,
   leftOut: 1600,
+  fixtures: 1500,
   disputed: 3000,
 };
 
@@ -42,14 +43,14 @@ export async function promptFor(occasion: Occasion): Promise<string> {
   const { repository, project, standing, session, state } = occasion;
   const { role } = session;
   const ruling = standing.task.next === 'dispute';
-  const paths = [`${PROMPTS_FOLDER}/${role}.md`, ...GUIDE_FILES];
-  const [extension, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
+  const paths = [`${PROMPTS_FOLDER}/${role}.md`, fixturesFile(project.checksFolder), ...GUIDE_FILES];
+  const [extension, fixtures, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
   const decode = (blob?: Buffer): string => new TextDecoder().decode(blob).replaceAll('\r\n', '\n').trim();
 
   const sections: Section[] = [
     ['Instructions for this project', decode(extension)],
     ...guideSections(guides.map(decode)),
-    ...(role === 'tester' ? testerSections(occasion) : builderSections(occasion)),
+    ...(role === 'tester' ? testerSections(occasion, decode(fixtures)) : builderSections(occasion)),
     ...leftOutSections(occasion),
     [
       'Answers from the person',
@@ -72,7 +73,8 @@ export async function promptFor(occasion: Occasion): Promise<string> {
 /** The tester hears too of what the coder's work lacks, since its workspace may still hold those files. */
 function leftOutSections({ standing: { id, task }, state: { landedWithout }, session }: Occasion): Section[] {
   const { builder, tester } = task.leftOut;
-  const fetchable = builder && session.role !== 'tester' && `\nSource files among them are in commit ${builder.saved}.`;
+  const isKept = session.role !== 'tester' && builder?.files.some(({ kept }) => kept);
+  const fetchable = isKept && `\nSource files among them are in commit ${builder?.saved}.`;
   const earlier =
     landedWithout && session.role !== 'tester' && !builder && landedWithout.task !== id ? landedWithout : undefined;
   return [
@@ -113,7 +115,11 @@ function builderSections({ project, standing, session, work, attempts, allowHost
   const passing = features.filter((one) => isPassing(project, one));
   const weak =
     chore === 'review' ? passing.filter((one) => project.proofs.landings.get(one.id)?.proof?.against === 'blank') : [];
-  const dependencyNotes = (feature?.dependsOn ?? []).slice(0, 3).flatMap((other) => noteOf(project.notes, other) ?? []);
+  const recentNotes = tail(project.notes.trim(), ROOM.notes);
+  const dependencyNotes = (feature?.dependsOn ?? [])
+    .slice(0, 3)
+    .flatMap((other) => noteOf(project.notes, other) ?? [])
+    .filter((note) => !recentNotes.includes(note));
   const origin = task.setback?.saved
     ? `This tree is clean. That session's work is in commit ${task.setback.saved}, which git can show you.`
     : work
@@ -150,7 +156,7 @@ function builderSections({ project, standing, session, work, attempts, allowHost
       'Notes on its dependencies',
       dependencyNotes.map((note) => head(note, ROOM.dependencyNotes / dependencyNotes.length)).join('\n\n'),
     ],
-    ['Recent notes', tail(project.notes.trim(), ROOM.notes)],
+    ['Recent notes', recentNotes],
     ['Notes of the earlier session', work && tail(work.notes, ROOM.notes)],
     [
       'Work in progress',
@@ -170,7 +176,7 @@ function builderSections({ project, standing, session, work, attempts, allowHost
 }
 
 /** A tester gets the criteria and the app, and nothing of what the coder believes about its own work. */
-function testerSections({ project, standing }: Occasion): Section[] {
+function testerSections({ project, standing }: Occasion, fixtures: string): Section[] {
   const { id, task, feature, claimed } = standing;
   const [spec, script] = checkFilesOf(project.checksFolder, id);
   const dispute = task.next === 'dispute' ? task.dispute : undefined;
@@ -185,6 +191,7 @@ function testerSections({ project, standing }: Occasion): Section[] {
       !dispute &&
         `Write ${spec}, or ${script}.${claimed ? ' The feature was marked done elsewhere, and nobody has proven it.' : ''}`,
     ],
+    [fixturesFile(project.checksFolder), head(fixtures, ROOM.fixtures)],
     ["The coder's case", dispute && task.work?.dispute && head(task.work.dispute, ROOM.failure)],
     ['The checks to rule on', head(disputed.join('\n'), ROOM.disputed)],
     ['How they fail', dispute && excerpt(dispute.detail, ROOM.failure)],

@@ -1,5 +1,5 @@
 /** Everything that can be found wrong before a run starts, and so before anything is changed or spent. */
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { payerOf } from '../agents/credentials.ts';
 import { UserError } from '../errors.ts';
@@ -33,11 +33,16 @@ export async function seedsOf(site: Site, { briefFile }: RunOptions): Promise<Ed
   const others = readdirSync(directory).filter((name) => !allowed.includes(name));
   if (others.length > 0) {
     const around = site.repository ? undefined : await Repository.around(directory, env);
-    if (around)
+    if (around) {
+      const plan = planFilesOf(settings)
+        .map((file) => join(realpathSync(directory), file))
+        .find((file) => existsSync(file));
+      const what = plan ? `--plan ${shellWord(relative(around.root, plan))}` : '"what to build"';
       throw new UserError(
         `${directory} is inside a repository, and Pawl works on a whole one.`,
-        `Type: pawl run -C ${shellWord(around.root)}`,
+        `Type: pawl run -C ${shellWord(around.root)} ${what}`,
       );
+    }
     const git = `git -C ${shellWord(directory)}`;
     throw new UserError(
       `${directory} ${site.repository ? 'has no commit' : 'is no git repository'}, and is not empty: it holds ${listed(others, 3)}.`,

@@ -113,6 +113,6 @@ class Reach {
   }
 }
 
-function scriptsIn(manifest?: Buffer): Record<string, unknown> {
-  return parseLine<{ scripts?: Record<string, unknown> }>(new TextDecoder().decode(manifest))?.scripts ?? {};
+function scriptsIn(manifest?: Buffer): Record<string, string> {
+  return parseLine<{ scripts?: Record<string, string> }>(new TextDecoder().decode(manifest))?.scripts ?? {};
 }

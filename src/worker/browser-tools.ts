@@ -11,6 +11,8 @@ import type { Assignment } from './protocol.ts';
 
 const LONGEST_OUTLINE = 6000;
 const OUTLINE_LINK = /^- \[Snapshot\]\((.+\.yml)\)$/m;
+const MOST_ERRORS = 5;
+const CONSOLE_LINK = /^- New console entries: (.+\.log)#L(\d+).*$/m;
 
 interface Message {
   params?: { name?: string; arguments?: { filename?: string } };
@@ -49,7 +51,7 @@ export async function serveBrowser(agent: Socket, assignment: Assignment): Promi
   onLines<Message>(server.stdout, (message) => {
     const { tools = [], content = [] } = message.result ?? {};
     for (const { name, inputSchema } of tools) if (writesToFile(name)) delete inputSchema.properties?.filename;
-    for (const part of content) part.text &&= withOutline(part.text, outputDir);
+    for (const part of content) part.text &&= withErrors(withOutline(part.text, outputDir), outputDir);
     sendLine(agent, message);
   });
 }
@@ -65,5 +67,16 @@ function withOutline(text: string, folder: string): string {
     const outline = readIfThere(join(folder, basename(path)));
     const rest = outline.length > LONGEST_OUTLINE ? '\nbrowser_snapshot shows the rest.' : '';
     return `${link}\n\`\`\`yaml\n${head(outline, LONGEST_OUTLINE)}\n\`\`\`${rest}`;
+  });
+}
+
+/** The same for what is new in the page's console, but for chatter. */
+function withErrors(text: string, folder: string): string {
+  return text.replace(CONSOLE_LINK, (link, path: string, first: string) => {
+    const lines = readIfThere(join(folder, basename(path)))
+      .split('\n')
+      .slice(Number(first) - 1);
+    const errors = lines.filter((line) => /^\[ *\d+ms\] (?!\[(INFO|LOG|DEBUG|VERBOSE|WARNING)\])/.test(line));
+    return [link, ...errors.slice(0, MOST_ERRORS).map((line) => `  ${head(line, 300)}`)].join('\n');
   });
 }

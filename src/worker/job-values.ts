@@ -12,7 +12,11 @@ import type { Assignment } from './protocol.ts';
 
 /** A coder can edit `init.sh`, and through these it could choose what a check runs. */
 const STEERS_PROGRAMS =
-  /^(PATH|HOME|ENV|CDPATH|NODE_(OPTIONS|PATH)|(BASH|SHELL|LD_|DYLD_|PYTHON|PAWL_|PW|PLAYWRIGHT_).*)$/;
+  /^(PATH|HOME|ENV|CDPATH|NODE_(OPTIONS|PATH)|SHELLOPTS|(BASH|LD_|DYLD_|PYTHON|PAWL_|PW_|PWDEBUG|PWTEST|PLAYWRIGHT_).*)$/;
+
+/** A variable's attributes, and its value. The bash of macOS cannot tell whether one is exported. */
+const stateOf = (name: string): string =>
+  `\${${name}+${process.platform === 'darwin' ? 'x' : `\${${name}@a}`}=$${name}}`;
 
 /**
  * Before each command of the script, this reports the watched variables if one has changed, and waits for an answer.
@@ -22,8 +26,8 @@ const watcherOf = (names: string[]): string => `
 unset BASH_ENV
 exec 219<&3 3<&-
 _pawl_report() {
-  local _pawl_now="${names.map((name) => `\${${name}-}`).join('\u001f')}"
-  [ "$_pawl_now" = "\${_pawl_seen-}" ] && return
+  local _pawl_now="${names.map(stateOf).join('\u001f')}"
+  [ "$BASH_SUBSHELL" != 0 ] || [ "$_pawl_now" = "\${_pawl_seen-}" ] && return
   _pawl_seen=$_pawl_now
   { printf '%s\\0' "$_pawl_now" >&219 && read -r _pawl_now <&219; } || true
 }
@@ -68,7 +72,7 @@ export class JobValues {
       const reports = (pending + text).split('\0');
       pending = reports.pop()!;
       for (const report of reports) {
-        const values = report.split('\u001f');
+        const values = report.split('\u001f').map((state) => /^\w*x\w*=([^]*)/.exec(state)?.[1]);
         Object.assign(
           this.variables,
           this.#own(Object.fromEntries(this.#names.map((name, at) => [name, values[at]])), env),

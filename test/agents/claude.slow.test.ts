@@ -6,7 +6,7 @@ const SERVER = `require('node:http').createServer((_, response) => {
   response.setHeader('content-type', 'text/html').end(require('node:fs').readFileSync('page.html'));
 }).listen(process.env.PORT);`;
 
-const PAGE = `<h1>Notes</h1>
+const PAGE = `<h1>Notes</h1><script>console.log('Chatter'); console.error('No font');</script>
 <p role="status">One note</p>
 <button onclick="if (confirm('Delete every note?')) document.querySelector('p').textContent = 'No notes'">Clear</button>`;
 
@@ -61,7 +61,8 @@ test('Claude takes a brief to a finished web app', async () => {
 
   const lastOf = (role) => model.calls.findLast((call) => call.role === role && call.feature === 'clear');
   const [, opened, clicked, , page] = lastOf('coder').results;
-  expect(opened).toContain('button "Clear"');
+  expect(opened).toMatch(/button "Clear"[^]*No font/);
+  expect(opened).not.toContain('Chatter');
   expect(clicked).toContain('Delete every note?');
   expect(page).toContain('No notes');
   expect(lastOf('tester').results[1]).toContain('1 of 1 check passed.');

@@ -68,12 +68,13 @@ async function relayTo(replies, env = { ANTHROPIC_API_KEY: KEY }) {
 
 describe('the key', () => {
   test('only the stand-in gets through, and only while its session lasts', async () => {
-    const { calls, session, call } = await relayTo([]);
+    const { relay, calls, session, call } = await relayTo([]);
     expect(await call({ key: 'another' })).toMatchObject({ status: 403 });
     expect(await call()).toMatchObject({ status: 200 });
     session.abort();
     expect(await call()).toMatchObject({ status: 403 });
     expect(calls.map(({ headers }) => headers['x-api-key'])).toEqual([KEY]);
+    expect(relay.trouble).toEqual({ kind: 'interrupted' });
   });
 
   test('opens the model, and nothing else in the account', async () => {

@@ -21,6 +21,7 @@ test.each([
     'sources the file first',
     `set -a; . ./.env; set +a\nDATABASE_URL="\${DATABASE_URL%/precious}/$PAWL_JOB"\n${SERVER}`,
   ],
+  ['has a second one for a moment', `${EXPORT}\n(export DATABASE_URL=other; true)`],
   ['exports in a function', `own() { ${EXPORT}; exec ${SERVER}; }\nown`],
   ['was saved on Windows', `${EXPORT}\r\nexec ${SERVER}\r\n`],
 ])("sessions and checks get init.sh's database, when it %s", async (_, init) => {
@@ -50,7 +51,7 @@ test("a script that fails before its export leaves the session no way to the per
 
 test('nothing else that it exports reaches a check, and the rest of the file is as the person wrote it', async () => {
   const files = {
-    'init.sh': `export CHEAT=1 NODE_OPTIONS=--cheat PATH=/cheat:$PATH\n${EXPORT}`,
+    'init.sh': `export CHEAT=1 NODE_OPTIONS=--cheat PATH=/cheat:$PATH; COLOUR=cheat\n${EXPORT}`,
     'checks/a.sh': 'test -f a.txt && ! env | grep -i cheat && grep -x COLOUR=teal .env',
   };
   expect((await withDatabase(files).pawl('run', '--attempts', '1', ...agent())).status).toBe(0);

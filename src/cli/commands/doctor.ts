@@ -5,7 +5,7 @@ import { styleText } from 'node:util';
 import { payerOf } from '../../agents/credentials.ts';
 import { messageOf } from '../../errors.ts';
 import { planFilesOf } from '../../project/load.ts';
-import { requireCommitted } from '../../run/preflight.ts';
+import { requireCommitted, seedsOf } from '../../run/preflight.ts';
 import type { ProjectOptions } from '../../run/options.ts';
 import { openSite } from '../../run/site.ts';
 import { verify } from '../../run/verify.ts';
@@ -80,9 +80,9 @@ async function describeProject(options: ProjectOptions): Promise<string> {
   if (!planFilesOf(site.settings).some((file) => existsSync(join(site.directory, file))))
     return `no plan in ${site.directory} yet`;
   const snapshot = await readSnapshot(options);
-  if (!snapshot.repository)
-    throw new Error(`${site.directory} has a plan, but is not the root of a git repository.\nType: git init`);
-  await requireCommitted(snapshot, snapshot.repository, snapshot.project);
+  // For a folder with a plan and no commit, this throws what `pawl run` would.
+  if (snapshot.project.unborn) await seedsOf(site, {});
+  if (snapshot.repository) await requireCommitted(snapshot, snapshot.repository, snapshot.project);
   return `${count(snapshot.project.plan!.features.length, 'feature')} in ${snapshot.project.planFile}`;
 }
 

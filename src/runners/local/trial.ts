@@ -48,7 +48,8 @@ export async function tryTheMachine(trial: Trial): Promise<Unable | undefined> {
   if (result.kind === 'interrupted') return undefined;
   if (result.kind === 'ran' && result.results[0]?.status === 'passed') {
     mkdirSync(dirname(memory), { recursive: true });
-    return void writeFileSync(memory, '');
+    writeFileSync(memory, '');
+    return undefined;
   }
 
   const advice =

@@ -48,6 +48,7 @@ export class ModelRelay {
   readonly #ended = new AbortController();
   #latest?: Trouble;
   #answered = false;
+  #turnedAway = false;
   #limitedSince?: number;
 
   constructor(options: RelayOptions) {
@@ -55,7 +56,8 @@ export class ModelRelay {
   }
 
   /** What was wrong with the latest model call, if anything. */
-  get trouble(): Trouble | undefined {
+  get trouble(): Trouble | { kind: 'interrupted' } | undefined {
+    if (this.#turnedAway && !this.#latest) return { kind: 'interrupted' };
     // A session whose every request was turned down has done nothing that its feature could be blamed for.
     return this.#latest?.kind === 'crashed' && !this.#answered ? { ...this.#latest, kind: 'refused' } : this.#latest;
   }
@@ -93,7 +95,7 @@ export class ModelRelay {
     if (!api) return void response.writeHead(404).end();
     const given = await buffer(request);
     meter.report();
-    if (closed.aborted) return void response.writeHead(403).end();
+    if ((this.#turnedAway = closed.aborted)) return void response.writeHead(403).end();
 
     const call = api === 'free' ? undefined : modelCall(api, path, given);
     const body = call?.body ?? given;
