@@ -148,7 +148,11 @@ pawl
 // A reader such as `head` may leave before Pawl is done, which is no reason to stop a build.
 process.stdout.on('error', () => {});
 
-pawl.parseAsync().catch(async (error: unknown) => {
+async function fail(error: unknown): Promise<void> {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;
   else (await import('./failure.ts')).reportFailure(error, pawl.opts().projectDir);
-});
+}
+
+// The next run recovers from this as from a kill.
+process.on('uncaughtException', (error) => void fail(error).finally(() => process.exit()));
+pawl.parseAsync().catch(fail);

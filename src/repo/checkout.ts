@@ -44,6 +44,7 @@ export class Checkout {
   lacking: string[] = [];
   readonly #options: CheckoutOptions;
   #nested: Checkout[] = [];
+  #submodules?: { commit: string; list: Promise<Submodule[]> };
 
   constructor(options: CheckoutOptions) {
     const { repository, workspace, gitFolder, env, lock } = options;
@@ -64,7 +65,7 @@ export class Checkout {
     const neverTaken = [...DEBRIS, ...this.#options.copied.map(literalPattern)];
     writeFileSync(this.#own('info/exclude'), [ignored, ...neverTaken, ''].join('\n'));
     const [submodules] = await Promise.all([
-      this.repository.submodules(commit),
+      this.#submodulesOf(commit),
       this.git.text(['read-tree', '--reset', '-u', commit]),
     ]);
     const kept = only
@@ -104,7 +105,7 @@ export class Checkout {
 
   /** The submodules of `commit`, and the paths in them that a job has changed. */
   async changedSubmodules(commit: string): Promise<{ all: string[]; changed: string[] }> {
-    const submodules = await this.repository.submodules(commit);
+    const submodules = await this.#submodulesOf(commit);
     const changed = await Promise.all(
       submodules.map(async (submodule) => {
         const { path, copy } = submodule;
@@ -126,6 +127,12 @@ export class Checkout {
     const paths = await this.git.fields(['ls-files', '-z', '--others', '--ignored', '--directory', ...patterns]);
     const nested = await Promise.all(this.#nested.map((checkout) => checkout.dependencyFolders()));
     return [...paths.map((path) => join(this.workspace, path.replace(/\/$/, ''))), ...nested.flat()];
+  }
+
+  /** A session's commit is asked about twice: before it starts, and when its tree is saved. */
+  #submodulesOf(commit: string): Promise<Submodule[]> {
+    if (this.#submodules?.commit !== commit) this.#submodules = { commit, list: this.repository.submodules(commit) };
+    return this.#submodules.list;
   }
 
   async #convert(commit: string, checksFolder?: string): Promise<void> {

@@ -1,5 +1,5 @@
 /** Everything that can be found wrong before a run starts, and so before anything is changed or spent. */
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { payerOf } from '../agents/credentials.ts';
 import { UserError } from '../errors.ts';
@@ -13,7 +13,7 @@ import { Repository } from '../repo/repository.ts';
 import { proxySettings } from '../sandbox/proxy-settings.ts';
 import { requireChromium } from '../sandbox/requirements.ts';
 import { describeAgents } from '../settings/agents.ts';
-import { isInside } from '../system/files.ts';
+import { isFile, isInside } from '../system/files.ts';
 import { listed, shellWord } from '../text.ts';
 import type { RunOptions } from './options.ts';
 import type { Site } from './site.ts';
@@ -55,7 +55,7 @@ export async function seedsOf(site: Site, { briefFile }: RunOptions): Promise<Ed
     ...(existsSync(prompts) ? readdirSync(prompts).map((name) => `${PROMPTS_FOLDER}/${name}`) : []),
   ];
   return paths
-    .filter((path) => statSync(join(directory, path), { throwIfNoEntry: false })?.isFile())
+    .filter((path) => isFile(join(directory, path)))
     .map((path) => ({ path, text: readFileSync(join(directory, path), 'utf8') }));
 }
 
@@ -65,16 +65,21 @@ export async function requireCommitted(
   repository: Repository,
   project?: Project,
 ): Promise<void> {
+  if (isFile(join(directory, settings.checks)))
+    throw new UserError(
+      `${settings.checks} is a file, and Pawl needs a folder for checks.`,
+      'Name another as "checks" in pawl.json.',
+    );
   const planFiles = project?.plan ? [project.planFile] : planFilesOf(settings);
   const watched = [...planFiles, settings.checks, SETTINGS_FILE, PROMPTS_FOLDER];
   const changed = await repository.uncommitted(watched);
-  const ignored = project?.plan ? [] : planFiles.filter((file) => existsSync(join(directory, file)));
+  const ignored = project?.plan ? [] : planFiles.filter((file) => isFile(join(directory, file)));
   const files = [...new Set([...changed, ...ignored])].filter(
     (path) => !/(^|\/)(\.DS_Store|\..*\.sw[op]|.*~)$/.test(path),
   );
   if (files.length === 0) return;
 
-  const plan = files.find((path) => planFiles.includes(path) && existsSync(join(directory, path)));
+  const plan = files.find((path) => planFiles.includes(path) && isFile(join(directory, path)));
   if (plan) parsePlan(readFileSync(join(directory, plan), 'utf8'), plan);
   // Naming the paths twice keeps whatever else is staged out of that commit.
   const git = `git -C ${shellWord(directory)}`;

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import type { z } from 'zod';
 import { UserError } from '../errors.ts';
 import { SETTINGS_FILE } from '../project/layout.ts';
+import { readIfThere } from '../system/files.ts';
 import { settingsSchema, type Settings, type SettingsFile } from './schema.ts';
 
 /** The project's `pawl.json`, if it has one, under the overrides that came from flags or from the library's caller. */
@@ -25,7 +26,7 @@ export function loadSettings(directory: string, overrides: SettingsFile = {}): S
 
 function readSettingsFile(path: string): SettingsFile {
   if (!existsSync(path)) return {};
-  const text = new TextDecoder().decode(readFileSync(path));
+  const text = readIfThere(path);
   if (!text.trim()) throw new UserError(`${SETTINGS_FILE} is empty.`, 'Restore it, or remove it to use the defaults.');
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true }) as SettingsFile;

@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import { formatDuration, LONGEST_TIMER } from '../duration.ts';
 import { projectCheck } from '../project/layout.ts';
 import { startBash } from '../system/child.ts';
+import { isFile } from '../system/files.ts';
 import type { CheckRun, Outcome } from './check-run.ts';
 import { scriptArguments } from './script.ts';
 
@@ -26,6 +28,8 @@ async function runOne({ assignment, app }: CheckRun, file: string, signal: Abort
   const { job, provisions } = assignment;
   const factor = file === projectCheck(job.checksFolder) ? PROJECT_CHECK_FACTOR : 1;
   const timeout = Math.min(job.checkTimeout * factor, LONGEST_TIMER);
+  if (!isFile(join(provisions.workspace, file)))
+    return { file, status: 'invalid', output: 'The check is a link to nothing.', ms: 0, judged: [], attachments: [] };
   const args = scriptArguments(provisions.workspace, file);
   const options = { cwd: provisions.workspace, env: app.env, signal };
 

@@ -70,6 +70,13 @@ test.each([
   ['empty settings', { 'pawl.json': '' }, {}, /pawl\.json is empty/],
   ['a misspelt setting', { 'pawl.json': '{"atempts": 2}' }, {}, /pawl\.json.*atempts/],
   ['a checks folder outside the project', { 'pawl.json': '{"checks": "../x"}' }, {}, /checks.*inside the project/],
+  ['a file in place of the checks', { checks: '' }, {}, /checks is a file/],
+  [
+    'a file to copy over a check',
+    { ...checksOf('a'), 'pawl.json': '{"copy": ["checks"]}' },
+    {},
+    /cannot be given what "copy"/,
+  ],
   ['two checks for a feature', { 'checks/a.sh': '', 'checks/a.spec.ts': '' }, {}, /two checks/],
   [
     'an init.sh that fails',

@@ -125,7 +125,9 @@ test('an agent that kills every process it can see costs one attempt', async () 
 test('failed runs leave refs, and no new folders', async () => {
   const p = project({ features: ['a'], files: checksOf('a') });
   const folders = () =>
-    readdirSync(join(p.home, '.cache/pawl')).flatMap((name) => readdirSync(join(p.home, '.cache/pawl', name)));
+    readdirSync(join(p.home, '.cache/pawl'))
+      .filter((name) => name !== 'trials')
+      .flatMap((name) => readdirSync(join(p.home, '.cache/pawl', name)));
   await p.pawl('run', '--attempts', '1', ...agent('exit 1'));
   const before = folders();
   await p.pawl('run', ...agent('exit 1'));

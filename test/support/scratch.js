@@ -8,6 +8,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -17,6 +18,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'bin/pawl.js');
+const TRIALS = join(ROOT, '.cache/trials');
 
 /** An agent that does its job. A feature is a file of its own name, and its check looks for that file. */
 export const HONEST = `
@@ -81,6 +83,10 @@ export class Project {
   constructor() {
     mkdirSync(this.home);
     mkdirSync(this.env.TMPDIR);
+    // Pawl remembers its trial of the machine for each person, and all these projects stand for one.
+    mkdirSync(TRIALS, { recursive: true });
+    mkdirSync(join(this.home, '.cache/pawl'), { recursive: true });
+    symlinkSync(TRIALS, join(this.home, '.cache/pawl/trials'));
     // Playwright's own Chromium, where there is none on PATH, is in the real home folder.
     this.env.PLAYWRIGHT_BROWSERS_PATH =
       process.env.PLAYWRIGHT_BROWSERS_PATH ?? join(process.env.HOME, '.cache/ms-playwright');

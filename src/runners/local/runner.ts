@@ -1,4 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { credentialFor } from '../../agents/credentials.ts';
@@ -18,6 +17,7 @@ import { Meter } from '../../sandbox/relay/meter.ts';
 import type { ModelRelay } from '../../sandbox/relay/relay.ts';
 import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
+import { readIfThere } from '../../system/files.ts';
 import { Turns } from '../../system/turns.ts';
 import type { Runner, Watcher } from '../runner.ts';
 import { lacksOf } from './lacks.ts';
@@ -74,7 +74,7 @@ export class LocalRunner implements Runner {
     providers,
     env,
   }: LocalOptions): Promise<LocalRunner> {
-    const npmrc = join(repository.root, '.npmrc');
+    const npmrc = readIfThere(join(repository.root, '.npmrc'));
     const sandbox = await Sandbox.open({
       enabled,
       providers,
@@ -82,8 +82,7 @@ export class LocalRunner implements Runner {
       env,
       project,
       // A session that could name a registry could open a way out to any host.
-      npmrc:
-        existsSync(npmrc) && !(await repository.lastChangedByPawl('.npmrc')) ? readFileSync(npmrc, 'utf8') : undefined,
+      npmrc: npmrc && !(await repository.lastChangedByPawl('.npmrc')) ? npmrc : undefined,
       private: [project, repository.root, repository.commonFolder, cacheFolder(env)],
       readable: await repository.objectStores(),
     });

@@ -1,0 +1,31 @@
+import { lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { messageOf } from '../errors.ts';
+import type { Unable } from '../jobs/job.ts';
+import { remove } from '../system/files.ts';
+import { forward } from '../system/sockets.ts';
+import type { Provisions } from './protocol.ts';
+
+/** Puts in place what the job is handed. If that fails, it is the settings' doing, and not the project's. */
+export async function furnish(provisions: Provisions): Promise<Unable | undefined> {
+  try {
+    for (const { path, mode, base64 } of provisions.files) {
+      const file = join(provisions.workspace, path);
+      mkdirSync(dirname(file), { recursive: true });
+      remove(file);
+      writeFileSync(file, base64, { encoding: 'base64', mode: mode | 0o600 });
+    }
+    for (const [path, target] of provisions.links) {
+      mkdirSync(dirname(path), { recursive: true });
+      if (!lstatSync(path, { throwIfNoEntry: false })) symlinkSync(target, path);
+    }
+    await Promise.all(
+      provisions.routes.map(({ port, socket }) => forward({ host: '127.0.0.1', port }, { path: socket })),
+    );
+
+    return undefined;
+  } catch (error) {
+    const detail = `A job cannot be given what "copy" or "services" in pawl.json names.\n${messageOf(error)}`;
+    return { kind: 'unable', detail, lasting: true };
+  }
+}
