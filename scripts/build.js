@@ -1,6 +1,6 @@
 // Builds the library and the dashboard's page in dist/, the programs in bin/, and the JSON Schema of pawl.json.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -40,23 +40,20 @@ await vite.build({
 
 // A worker starts for every job, so the programs are bundled, and as CommonJS, which Node starts 20 ms sooner.
 // The library stays as tsc wrote it.
-const PROGRAMS = {
-  pawl: {
-    entry: 'cli/main',
-    inline: ['zod', 'jsonc-parser', 'commander', '@commander-js/extra-typings'],
-  },
-  worker: { entry: 'worker/main', inline: [] },
-  keeper: { entry: 'sandbox/keeper-main', inline: [] },
-};
-for (const [name, { entry, inline }] of Object.entries(PROGRAMS)) {
+const PROGRAMS = { pawl: 'cli/main', worker: 'worker/main', keeper: 'sandbox/keeper-main' };
+// These load at every start. The others are large, and load only when they are needed.
+const INLINE = /^(zod|jsonc-parser|commander|@commander-js.*|execa|which|p-limit|picomatch)$/;
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const external = Object.keys(dependencies).filter((name) => !INLINE.test(name));
+for (const [name, entry] of Object.entries(PROGRAMS)) {
   await vite.build({
     logLevel: 'warn',
-    ssr: { noExternal: inline, resolve: { mainFields: ['module', 'main'] } },
+    ssr: { noExternal: true, external, resolve: { mainFields: ['module', 'main'] } },
     build: {
       ssr: `src/${entry}.ts`,
       outDir: 'bin',
       emptyOutDir: false,
-      license: inline.length > 0 && { fileName: 'licenses.md' },
+      license: { fileName: `licenses-${name}.md` },
       rolldownOptions: {
         output: {
           format: 'cjs',

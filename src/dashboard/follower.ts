@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import { isLive } from '../journal/journal.ts';
 import { journalFile, readEvents } from '../journal/read.ts';
@@ -11,7 +12,6 @@ import { openSite, type Site } from '../run/site.ts';
 import { applyToPace, newPace, type Pace } from '../status/eta.ts';
 import { applyToHistory, newHistory, type History } from '../status/history.ts';
 import { readSnapshot, type Snapshot } from '../status/read.ts';
-import { Turns } from '../system/turns.ts';
 
 interface Folds {
   state: State;
@@ -28,7 +28,7 @@ export class Follower {
   readonly options: ProjectOptions;
   /** A run is about to make the project, so it is no error that there is none. */
   readonly #expected: boolean;
-  readonly #turns = new Turns();
+  readonly #oneAtATime = pLimit(1);
   #folds = newFolds();
   #offset = 0;
   #known?: Site & { project: Project };
@@ -39,7 +39,7 @@ export class Follower {
   }
 
   look(): Promise<Scene> {
-    return this.#turns.take(async () => {
+    return this.#oneAtATime(async () => {
       const { repository } = this.#known ?? (await openSite(this.options));
       // The journal first: the branch moves before a landing is recorded, so no feature is ever seen to fall back.
       if (repository) this.#readOn(repository.pawlFolder);

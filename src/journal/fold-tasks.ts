@@ -5,7 +5,6 @@ import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from '
 import { forgetWork, newTask, turnBack, type Task } from './task.ts';
 
 const KEPT_SUSPECTS = 20;
-const LATEST_WEIGHT = 0.25;
 
 export function applyToTask(state: State, event: PawlEvent): void {
   const step = 'step' in event ? state.steps.get(event.step) : undefined;
@@ -17,17 +16,14 @@ export function applyToTask(state: State, event: PawlEvent): void {
     case 'requested':
       return request(state, event.task, event.text);
     case 'submitted':
-      if (step?.kind === 'coder' && step.agentStarted) learn(state, 'session', event.at - step.startedAt);
       return void Object.assign(taskOf(state, event.task), {
         next: 'submit',
         ruled: [],
-        submittedAt: event.at,
       } satisfies Partial<Task>);
     case 'check-written':
       return void Object.assign(taskOf(state, event.task), {
         next: 'submit',
         draft: event.draft,
-        submittedAt: event.at,
         miss: undefined,
       } satisfies Partial<Task>);
     case 'proved': {
@@ -167,7 +163,7 @@ export function request(state: State, id: string, text: string): void {
 }
 
 function land(state: State, event: EventOf<'landed'>): void {
-  const { repairs, leftOut = {}, submittedAt = event.at } = state.tasks.get(event.task) ?? {};
+  const { repairs, leftOut = {} } = state.tasks.get(event.task) ?? {};
   state.landedWithout = { task: event.task, leftOut };
   for (const check of repairs?.checks ?? []) state.quirks.delete(check);
   state.tasks.delete(event.task);
@@ -177,16 +173,11 @@ function land(state: State, event: EventOf<'landed'>): void {
     .map((group) => group.filter((id) => id !== event.task))
     .filter((group) => group.length > 0);
   if (choreOf(event.task)) return;
-  learn(state, 'landing', event.at - submittedAt);
   state.run.landed.push(event.task);
   state.landingsSince.review++;
   state.landingsSince.tidy++;
   if (event.judged.length > 0) state.judged.set(event.task, event.judged);
   else state.judged.delete(event.task);
-}
-
-function learn({ run: { usual } }: State, what: keyof Run['usual'], ms: number): void {
-  usual[what] = usual[what] ? usual[what] + (ms - usual[what]) * LATEST_WEIGHT : ms;
 }
 
 function suspect(state: State, checks: string[] = []): void {

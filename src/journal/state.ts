@@ -30,8 +30,6 @@ export interface Run {
   coderSessions: number;
   landed: string[];
   stopping: boolean;
-  /** Milliseconds that a coder's session, and a candidate's way to the branch, have lately taken. */
-  usual: { session: number; landing: number };
   workers?: EventOf<'workers'>;
   /** `times` counts the waits in a row, which grow. */
   waits: Partial<Record<WaitKind, { until: number; reason: string; times: number }>>;
@@ -112,7 +110,6 @@ export function newRun(): Run {
     coderSessions: 0,
     landed: [],
     stopping: false,
-    usual: { session: 0, landing: 0 },
     waits: {},
     streak: { signature: '', tasks: [] },
     falseStarts: 0,

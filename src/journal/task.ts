@@ -16,8 +16,6 @@ export interface Task {
   excuses: number;
 
   work?: Work;
-  /** When a session last handed it in. */
-  submittedAt?: number;
   draft?: Draft;
   repairs?: Repairs;
   dispute?: { checks: string[]; detail: string };

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { messageOf } from '../errors.ts';
 import type { PawlEvent } from '../journal/events.ts';
 import type { Settings } from '../settings/schema.ts';
 import { startBash } from '../system/child.ts';
-import { Turns } from '../system/turns.ts';
 import { oneLine } from '../text.ts';
 import { notificationOf, type Notification } from './notification.ts';
 
@@ -21,28 +21,28 @@ interface Surroundings {
 
 /** Tells each target of events in order, beside the run. A target that fails or hangs costs a notice and no more. */
 export class Notifier {
-  readonly #targets: [Target, Turns][];
+  readonly #targets: [Target, LimitFunction][];
   readonly #surroundings: Surroundings;
   readonly #abandoned = new AbortController();
 
   constructor(targets: Target[], surroundings: Surroundings) {
-    this.#targets = targets.map((target) => [target, new Turns()]);
+    this.#targets = targets.map((target) => [target, pLimit(1)]);
     this.#surroundings = surroundings;
   }
 
   tell(event: PawlEvent): void {
     const notification = notificationOf(event, basename(this.#surroundings.directory));
-    for (const [target, turns] of this.#targets) {
+    for (const [target, oneAtATime] of this.#targets) {
       if (!notification || !target.on.includes(notification.on)) continue;
       const warn = (error: unknown): void =>
         this.#surroundings.warn(`A notification failed: ${oneLine(messageOf(error))}`);
-      turns.take(() => this.#deliver(target, notification).catch(warn)).catch(() => {});
+      oneAtATime(() => this.#deliver(target, notification).catch(warn)).catch(() => {});
     }
   }
 
   async finish(): Promise<void> {
     const timer = setTimeout(() => this.#abandoned.abort(), LINGER_MS);
-    await Promise.all(this.#targets.map(([, turns]) => turns.take(async () => {})));
+    await Promise.all(this.#targets.map(([, oneAtATime]) => oneAtATime(async () => {})));
     clearTimeout(timer);
   }
 

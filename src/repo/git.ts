@@ -1,5 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { codeOf, UserError } from '../errors.ts';
+import { addAbortListener } from 'node:events';
+import { execa } from 'execa';
+import { messageOf, UserError } from '../errors.ts';
 import { killQuietly } from '../system/child.ts';
 
 /** Hooks and monitors can be tracked files, which an agent may have written. They must not run outside a sandbox. */
@@ -51,38 +53,34 @@ export class Git {
   }
 
   /** In a group of its own, so that Ctrl-C does not stop it half way. */
-  start(args: string[], { stdin = true, holding = this.#holding } = {}): ChildProcess {
-    const child = spawn('git', [...SAFE, ...args], {
-      cwd: this.#cwd,
-      env: this.#env,
-      detached: true,
-      stdio: [stdin ? 'pipe' : 'ignore', 'pipe', 'pipe', holding ?? 'ignore'],
-    });
-    child.stdin?.on('error', () => {});
+  get #placement(): { cwd: string; env: NodeJS.ProcessEnv; detached: true } {
+    return { cwd: this.#cwd, env: this.#env, detached: true };
+  }
+
+  /** For a call that goes on answering. */
+  start(args: string[]): ChildProcess {
+    const child = spawn('git', [...SAFE, ...args], this.#placement);
+    child.stdin.on('error', () => {});
     return child;
   }
 
   /** For calls whose failure is an answer. */
-  try(args: string[], { input, holding, signal }: GitOptions = {}): Promise<GitResult> {
-    return new Promise((resolve, reject) => {
-      const child = this.start(args, { stdin: input !== undefined, holding });
-      const kill = (): void => {
-        if (child.pid) killQuietly(-child.pid);
-      };
-      if (signal?.aborted) kill();
-      signal?.addEventListener('abort', kill);
-      child.on('close', () => signal?.removeEventListener('abort', kill));
-
-      const stdout: Buffer[] = [];
-      let stderr = '';
-      child.stdin?.end(input);
-      child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
-      child.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
-      child.on('error', (error) =>
-        reject(codeOf(error) === 'ENOENT' ? new UserError('Pawl needs git.', 'Install git 2.38 or newer.') : error),
-      );
-      child.on('close', (status) => resolve({ status: status ?? 128, stdout: Buffer.concat(stdout), stderr }));
+  async try(args: string[], { input, holding = this.#holding, signal }: GitOptions = {}): Promise<GitResult> {
+    const git = execa('git', [...SAFE, ...args], {
+      ...this.#placement,
+      extendEnv: false,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', (holding ?? 'ignore') as 'ignore'],
+      input,
+      encoding: 'buffer',
+      maxBuffer: Infinity,
+      stripFinalNewline: false,
+      reject: false,
     });
+    const killer = signal && addAbortListener(signal, () => git.pid && killQuietly(-git.pid));
+    const { exitCode = 128, stdout, stderr, cause } = await git;
+    killer?.[Symbol.dispose]();
+    if (!git.pid) throw new UserError(`Pawl cannot run git: ${messageOf(cause)}`, 'It needs git 2.38 or newer.');
+    return { status: exitCode, stdout: Buffer.from(stdout), stderr: Buffer.from(stderr).toString() };
   }
 
   async bytes(args: string[], options?: GitOptions): Promise<Buffer> {

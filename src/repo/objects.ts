@@ -13,7 +13,7 @@ interface Question {
   reject: (error: Error) => void;
 }
 
-/** Reads objects by name. A run asks several times a feature, and starting git costs far more than an answer. */
+/** Reads objects by name. A run asks twice a second and a dozen times a feature, so one git process serves it throughout. */
 export class Objects {
   readonly #git: Git;
   #reader?: Reader;

@@ -1,10 +1,10 @@
 import { choreOf, isPlanning, PLAN, REPAIR } from '../journal/chores.ts';
 import type { State } from '../journal/state.ts';
 import type { Feature } from '../plan/feature.ts';
+import { chainLengths } from '../plan/graph.ts';
 import type { Plan } from '../plan/parse.ts';
 import type { Project } from '../project/project.ts';
 import type { Settings } from '../settings/schema.ts';
-import { chainsOf } from './chains.ts';
 import { isSettled, unmetDependencies } from './needs.ts';
 
 export type Rules = Pick<
@@ -46,7 +46,7 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
 /** With several jobs, the build ends no sooner than its longest chain, so that chain goes first. */
 function orderOf(plan: Plan, parallel: boolean): Feature[] {
   if (orders.get(plan)?.parallel !== parallel) {
-    const chains = parallel ? chainsOf(plan) : new Map<string, number>();
+    const chains = parallel ? chainLengths(plan.features) : new Map<string, number>();
     const chainOf = (feature: Feature): number => chains.get(feature.id) ?? 0;
     orders.set(plan, {
       parallel,

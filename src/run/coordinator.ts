@@ -2,7 +2,6 @@ import { audit } from '../gate/audit.ts';
 import { prove } from '../gate/proof.ts';
 import { MergeQueue } from '../gate/queue.ts';
 import type { Outcome, StepKind } from '../journal/events.ts';
-import { agendaOf } from './agenda.ts';
 import type { Context } from './context.ts';
 import { decide } from './decide.ts';
 import { salvage } from './salvage.ts';
@@ -41,10 +40,6 @@ export async function coordinate(context: Context): Promise<Outcome> {
   const ticker = setInterval(() => wake(), TICK_MS);
   try {
     await salvage(context);
-    context.runner.expect?.(
-      Math.min(rules.jobs, agendaOf(head.project, state, rules).length),
-      head.project.checksFolder,
-    );
     while (!halted.aborted) {
       const woken = new Promise<void>((resolve) => (wake = resolve));
       await head.refresh();

@@ -6,7 +6,6 @@ import type { State } from '../journal/state.ts';
 import type { Project } from '../project/project.ts';
 import { agendaOf, type Rules } from './agenda.ts';
 import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
-import { aboutToOutrank } from './chains.ts';
 import { isSettled, needOf, standingOf, type Standing } from './needs.ts';
 
 const LARGEST_BATCH = 32;
@@ -59,8 +58,7 @@ export function decide(situation: Situation): Action {
   const slots =
     rules.jobs === 1 ? Number(steps.length === 0 && !checking) : rules.jobs - steps.length + running('gate', 'proof');
   const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : []);
-  const kept = session ? aboutToOutrank(session.id, situation) : 0;
-  if (session && slots > kept && mayCheck && !isWaiting(situation, 'model'))
+  if (session && mayCheck && !isWaiting(situation, 'model'))
     return { kind: 'start', step: session.role, tasks: [session.id] };
 
   if (steps.length > 0 || checking || session) return WAIT;

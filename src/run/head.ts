@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { UserError } from '../errors.ts';
 import type { EventBody } from '../journal/events.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -7,7 +8,6 @@ import { Branch, WouldOverwrite } from '../repo/branch.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
 import { removeLocksOfLanding, untilUnlocked } from '../repo/locks.ts';
 import type { Repository } from '../repo/repository.ts';
-import { Turns } from '../system/turns.ts';
 
 /** The project at the tip of the branch, kept in step with the person's commits and with Pawl's own. */
 export class Head {
@@ -16,7 +16,7 @@ export class Head {
   readonly #layout: Layout;
   readonly #journal: Journal;
   readonly #branch: Branch;
-  readonly #turns = new Turns();
+  readonly #oneAtATime = pLimit(1);
 
   constructor(repository: Repository, layout: Layout, journal: Journal) {
     this.#repository = repository;
@@ -67,7 +67,7 @@ export class Head {
 
   /** Notices the person's commits. */
   refresh(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#oneAtATime(async () => {
       // This is asked at every turn of the loop. A switch to a branch at the same commit shows when Pawl lands.
       if ((await this.#repository.resolve('HEAD')) === this.project.commit) return;
       const tip = await this.#branch.tip();
@@ -93,7 +93,7 @@ export class Head {
           'Pawl stopped before it could land, since another git is at work. The proven work is kept.',
         );
       }
-      const result = await this.#turns.take(() => this.#move(step, from, to, outcome));
+      const result = await this.#oneAtATime(() => this.#move(step, from, to, outcome));
       if (result !== 'locked') return result === 'moved';
     }
   }

@@ -12,8 +12,6 @@ export interface Runner {
   run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>>;
   /** Saves, each under its `ref`, the trees of sessions that were running when Pawl was last killed. */
   salvage(): Promise<void>;
-  /** A hint that this many sessions are about to be asked for, so that their workers can start ahead of them. */
-  expect?(sessions: number, checksFolder: string): void;
   /** For a runner whose workers come and go: calls `report` now, and whenever that changes. */
   watchWorkers?(report: (workers: { machines: string[]; problem?: string }) => void): void;
   close(): Promise<void>;

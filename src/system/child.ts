@@ -14,7 +14,6 @@ const DRAIN_MS = 50;
 export interface ChildOptions {
   cwd: string;
   env: Record<string, string>;
-  input?: string | Promise<string>;
   signal?: AbortSignal;
   onOutput?: (text: string) => void;
   /** Opens descriptor 3 as a channel that the program's own children do not share. */
@@ -33,14 +32,13 @@ export interface Child {
 
 /** Starts a program that cannot be trusted to exit, to be quiet, or to clean up after itself. */
 export function start(command: string, args: string[], options: ChildOptions): Child {
-  const { cwd, env, input, channel } = options;
+  const { cwd, env, channel } = options;
   const child = spawn(command, args, {
     cwd,
     env,
     detached: true,
-    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', channel ? 'pipe' : 'ignore'],
+    stdio: ['ignore', 'pipe', 'pipe', channel ? 'pipe' : 'ignore'],
   });
-  void Promise.resolve(input).then((text) => child.stdin?.on('error', () => {}).end(text));
   return oversee(child, [child.stdout!, child.stderr!], options);
 }
 

@@ -1,13 +1,24 @@
+import { mkdtempSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { shipped } from '../package.ts';
+import { start } from '../system/child.ts';
 import { onLines } from '../system/json-lines.ts';
-import { browserArguments } from './browser.ts';
+import { endProcesses } from '../system/processes.ts';
+import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
 import { CannotRun, type CheckRun } from './check-run.ts';
-import { PlaywrightRunner } from './playwright-runner.ts';
 import type { FromReporter, SuiteOptions } from './playwright/messages.ts';
 import { seal } from './seal.ts';
 
 /** The list travels in the environment, where no other process can change it, and a variable holds 128 KB. */
 const MOST_AT_ONCE = 500;
+const CONFIG = shipped('dist/worker/playwright/config.js');
+const NODE_FLAGS = [
+  // The app can write to the home folder, where Node would otherwise look for modules too.
+  '--no-global-search-paths',
+  // It can also open Node's debugger with a signal, and could then ask it for its secret address.
+  '--inspect-publish-uid=stderr',
+];
 const NO_SERVER = 'This check needs a browser, but init.sh starts no server.';
 
 /** Runs specs with Pawl's own Playwright and settings. Nothing in the project can configure it. */
@@ -21,13 +32,13 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
   if (!provisions.browser) throw new CannotRun('There is no Chromium to run browser checks with.');
   if (app.state.kind !== 'serving') return failAll(NO_SERVER);
 
-  const runner = PlaywrightRunner.take(assignment);
-  const { child } = runner;
+  const folder = mkdtempSync(join(provisions.scratch, 'playwright-'));
+  const compiled = join(folder, 'compiled');
   const options: SuiteOptions = {
     workspace: provisions.workspace,
     checksFolder: job.checksFolder,
     files,
-    output: runner.output,
+    output: join(folder, 'output'),
     url: app.env.APP_URL,
     browserArguments: await browserArguments(assignment.env),
     timeout: job.checkTimeout,
@@ -35,17 +46,26 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
     stopAtFailure: run.stopAtFailure,
     ...run.keep,
   };
-  runner.begin({ ...app.env, PAWL_CHROMIUM: provisions.browser, PAWL_SUITE: JSON.stringify(options) });
+  const child = start(process.execPath, [...NODE_FLAGS, PLAYWRIGHT_CLI, 'test', '--config', CONFIG], {
+    cwd: provisions.workspace,
+    env: {
+      ...app.env,
+      PAWL_BROWSER: folder,
+      PAWL_CHROMIUM: provisions.browser,
+      PAWL_SUITE: JSON.stringify(options),
+      PLAYWRIGHT_TRANSFORM_CACHE_DIR: compiled,
+      FORCE_COLOR: '0',
+    },
+    signal,
+    channel: true,
+  });
 
   let tampered = (): string | undefined => undefined;
   let outcomes = 0;
   let noBrowser: string | undefined;
   const ended = new Promise<void>((resolve) => {
     onLines<FromReporter>(child.process.stdio[3] as Readable, (message) => {
-      if (message.type === 'loaded') {
-        tampered = seal(runner.compiled);
-        if (run.another) PlaywrightRunner.prepare(assignment);
-      }
+      if (message.type === 'loaded') tampered = seal(compiled);
       if (message.type === 'no-browser') noBrowser = message.detail;
       if (message.type === 'outcome' && !signal.aborted) {
         const { outcome } = message;
@@ -58,11 +78,9 @@ export async function runBrowserChecks(run: CheckRun): Promise<void> {
       if (message.type === 'done' || noBrowser) resolve();
     });
   });
-  if (signal.aborted) child.kill();
-  signal.addEventListener('abort', child.kill);
   await Promise.race([ended, child.exited]);
-  signal.removeEventListener('abort', child.kill);
-  await runner.end();
+  // Its browsers are in process groups of their own.
+  await endProcesses(`PAWL_BROWSER=${folder}`, child.process.pid);
 
   if (noBrowser) throw new CannotRun(`Chromium could not start.\n${noBrowser}`);
   if (outcomes === 0 && !signal.aborted) failAll(`Playwright ended without a result.\n${child.output()}`);

@@ -11,8 +11,6 @@ export interface CheckRun {
   stopAtFailure: boolean;
   /** What a browser check leaves: a screenshot in any case, or a trace and a screenshot if it fails. */
   keep: { screenshot: boolean; trace: boolean };
-  /** Another run is likely to follow, and may as well get ready. */
-  another: boolean;
   signal: AbortSignal;
   onOutcome: (outcome: Outcome) => void;
 }

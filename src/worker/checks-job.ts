@@ -3,7 +3,6 @@ import type { ChecksJob, ChecksResult } from '../jobs/job.ts';
 import { isBrowserCheck } from '../project/layout.ts';
 import { App } from './app.ts';
 import { AppFailed, CannotRun } from './check-run.ts';
-import { PlaywrightRunner } from './playwright-runner.ts';
 import type { Assignment } from './protocol.ts';
 import { Replay } from './replay.ts';
 import { seal } from './seal.ts';
@@ -40,7 +39,6 @@ async function check(assignment: Assignment<ChecksJob>, app: App): Promise<Check
     if (state.kind === 'no-server' && needsPage) await app.serveBlank();
   };
 
-  if (opensPages && provisions.browser) PlaywrightRunner.prepare(assignment);
   await restart();
   const results = await new Replay(assignment, app, { failFast: job.failFast, width: job.width, restart }).run(
     job.checks,

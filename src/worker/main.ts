@@ -7,7 +7,6 @@ import { runChecksJob } from './checks-job.ts';
 import { furnish } from './furnish.ts';
 import { HEARTBEAT_MS, type Assignment, type FromWorker, type Provisions, type ToWorker } from './protocol.ts';
 import { proxyVariables } from './proxy.ts';
-import { runSessionJob } from './session-job.ts';
 
 // Scripts and agents free a port with `pkill node`. Under this name, the worker is not among the victims.
 process.title = 'pawl-worker';
@@ -47,7 +46,8 @@ async function carryOut(job: Job, provisions: Provisions): Promise<void> {
   } satisfies Omit<Assignment, 'job'>;
   const unable = await furnish(provisions);
   if (unable) send({ type: 'result', result: job.kind === 'session' ? { ending: unable } : unable });
-  else if (job.kind === 'session') send({ type: 'result', result: await runSessionJob({ ...assignment, job }) });
+  else if (job.kind === 'session')
+    send({ type: 'result', result: await (await import('./session-job.ts')).runSessionJob({ ...assignment, job }) });
   else send({ type: 'result', result: await runChecksJob({ ...assignment, job }) });
   process.stdout.write('', () => process.exit());
 }

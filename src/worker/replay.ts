@@ -92,15 +92,11 @@ export class Replay {
       while (pending.size > 0 && !this.#stopped) {
         const alone = this.#app.fresh && pending.size === 1;
         const failures: [Check, Outcome][] = [];
-        await this.#execute(
-          [...pending.keys()],
-          { keep: { screenshot, trace: false }, another: screenshot },
-          (outcome) => {
-            if (outcome.status === 'passed') this.#record(outcome);
-            else failures.push([pending.get(outcome.file)!, outcome]);
-            pending.delete(outcome.file);
-          },
-        );
+        await this.#execute([...pending.keys()], { screenshot, trace: false }, (outcome) => {
+          if (outcome.status === 'passed') this.#record(outcome);
+          else failures.push([pending.get(outcome.file)!, outcome]);
+          pending.delete(outcome.file);
+        });
         const appDied = failures.length > 0 && (await this.#app.hasDied());
         for (const [check, outcome] of failures) {
           if (!this.#stopped) await this.#settle(check, outcome, alone, appDied);
@@ -123,7 +119,7 @@ export class Replay {
       await this.#freshApp();
       let outcome: Outcome | undefined;
       const keep = { screenshot: Boolean(check.first), trace: !traced };
-      await this.#execute([check.file], { keep, another: retries > 1 }, (latest) => (outcome = latest));
+      await this.#execute([check.file], keep, (latest) => (outcome = latest));
       if (!outcome) return;
       if (outcome.status !== 'passed') {
         failure = traced ??= outcome;
@@ -150,11 +146,7 @@ export class Replay {
     if (this.#app.state.kind === 'failed') throw new AppFailed(this.#app.state.detail);
   }
 
-  async #execute(
-    files: string[],
-    manner: Pick<CheckRun, 'keep' | 'another'>,
-    onOutcome: (outcome: Outcome) => void,
-  ): Promise<void> {
+  async #execute(files: string[], keep: CheckRun['keep'], onOutcome: (outcome: Outcome) => void): Promise<void> {
     this.#app.fresh = false;
     await (isBrowserCheck(files[0]!) ? runBrowserChecks : runShellChecks)({
       assignment: this.#assignment,
@@ -162,7 +154,7 @@ export class Replay {
       files,
       width: this.#options.width ?? widthFor(files.length),
       stopAtFailure: this.#options.failFast,
-      ...manner,
+      keep,
       signal: this.#signal,
       onOutcome,
     });

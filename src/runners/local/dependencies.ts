@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import type { ChecksJob } from '../../jobs/job.ts';
 import type { Checkout } from '../../repo/checkout.ts';
 import { remove } from '../../system/files.ts';
@@ -26,9 +26,8 @@ export async function dropUntrustedDependencies(job: ChecksJob, checkout: Checko
   writeFileSync(stamp, job.commit);
 }
 
-function changedSince(stamp: string, folders: string[]): Promise<boolean> {
-  return new Promise((resolve) => {
-    const search = [...folders, '-mindepth', '1', '-cnewer', stamp, '-print', '-quit'];
-    execFile('find', search, (error, found) => resolve(Boolean(error || found)));
-  });
+async function changedSince(stamp: string, folders: string[]): Promise<boolean> {
+  const search = [...folders, '-mindepth', '1', '-cnewer', stamp, '-print', '-quit'];
+  const { failed, stdout } = await execa('find', search, { reject: false });
+  return failed || stdout !== '';
 }

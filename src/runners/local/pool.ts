@@ -26,13 +26,6 @@ export class Pool {
     this.#idle[slot.kind].push(slot);
   }
 
-  /** Starts the workers of the next few slots to be leased, in that order. */
-  warm(kind: SlotKind, amount: number, checksFolder: string): void {
-    const slots = Array.from({ length: amount }, () => this.lease(kind));
-    for (const slot of slots) slot.warm(checksFolder);
-    for (const slot of slots.reverse()) this.release(slot);
-  }
-
   /** Saves the sessions that a killed run left in its workspaces. */
   async salvage(): Promise<void> {
     for (const name of readdirSync(this.#folder).filter((entry) => entry.startsWith('session-'))) {
@@ -46,8 +39,8 @@ export class Pool {
     }
   }
 
-  async close(): Promise<void> {
-    await Promise.all(Array.from(this.#slots.values(), (slot) => slot.close()));
+  close(): void {
+    for (const slot of this.#slots.values()) slot.close();
   }
 
   /** Nothing if it is taken, here or by another process such as `pawl verify`. */

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { credentialFor } from '../../agents/credentials.ts';
 import { budgetUsedBy } from '../../jobs/budget.ts';
@@ -18,10 +17,8 @@ import type { ModelRelay } from '../../sandbox/relay/relay.ts';
 import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { readIfThere } from '../../system/files.ts';
-import { Turns } from '../../system/turns.ts';
 import type { Runner, Watcher } from '../runner.ts';
 import { lacksOf } from './lacks.ts';
-import { Lull } from './lull.ts';
 import { fullDisk, noWorker, registryOutage } from './mishaps.ts';
 import { Pool } from './pool.ts';
 import { PortSharing } from './port-sharing.ts';
@@ -52,7 +49,6 @@ export class LocalRunner implements Runner {
   readonly #pool: Pool;
   readonly #watchers = new Set<Watcher>();
   readonly #ports = new PortSharing();
-  readonly #lull = new Lull();
   #trial?: Promise<Unable | undefined>;
 
   private constructor(shared: Shared) {
@@ -86,8 +82,7 @@ export class LocalRunner implements Runner {
       private: [project, repository.root, repository.commonFolder, cacheFolder(env)],
       readable: await repository.objectStores(),
     });
-    const starts = new Turns(availableParallelism());
-    return new LocalRunner({ repository, sandbox, settings, env, starts });
+    return new LocalRunner({ repository, sandbox, settings, env });
   }
 
   async run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>> {
@@ -106,13 +101,8 @@ export class LocalRunner implements Runner {
     return this.#pool.salvage();
   }
 
-  expect(sessions: number, checksFolder: string): void {
-    this.#pool.warm('gate', 1, checksFolder);
-    this.#pool.warm('session', sessions, checksFolder);
-  }
-
   async close(): Promise<void> {
-    await this.#pool.close();
+    this.#pool.close();
     await this.#sandbox.close();
   }
 
@@ -202,21 +192,17 @@ export class LocalRunner implements Runner {
     if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
     const slot = this.#pool.lease(kind);
     const since = Date.now();
-    const relax = this.#lull.hurry();
     const { worker, provisions } = await slot.prepare(job);
-    this.#lull.defer(() => slot.warm(job.checksFolder));
     provisions.model = await relay?.open(join(slot.temporary, 'model'));
     let result = undefined as SessionResult | ChecksResult | undefined;
     await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
-      if (message.type === 'event' && message.event.type === 'agent-started') relax();
       if (message.type === 'result') result = message.result;
       if (message.type === 'agents-figure') meter?.noteFigure(message.figure);
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
       if (message.type === 'app-started' && this.#sandbox.sharesLoopback && kind !== 'blank')
         this.#ports.learn(message.fixedPort);
     });
-    relax();
     await relay?.close();
     // Now, since the slot is about to remove what the job left.
     const full = result && isGreen(result) ? undefined : fullDisk(this.#folder);

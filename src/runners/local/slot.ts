@@ -1,10 +1,12 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Job, SessionJob } from '../../jobs/job.ts';
+import { shipped } from '../../package.ts';
 import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../project/layout.ts';
 import { Checkout } from '../../repo/checkout.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { saveWorkspace } from '../../repo/save-workspace.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { clearFolder, makeRealFolder, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
@@ -12,17 +14,24 @@ import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
 import { AGENT_MARK, SPARE_GIT_FOLDER, type Provisions } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
-import { Standby, type Launcher } from './standby.ts';
-import type { WorkerProcess } from './worker-process.ts';
+import { WorkerProcess } from './worker-process.ts';
 
-/** The kinds never share a workspace, so no agent touches the gate's, and a blank app does not cool a warm one. */
+/**
+ * The kinds never share a workspace, so that no agent touches the gate's. A proof against a blank app has its own, so
+ * that it does not wipe another's installed dependencies.
+ */
 export type SlotKind = 'session' | 'gate' | 'proof' | 'blank';
 
 /** What all the slots of a runner share. */
-export interface Shared extends Launcher {
+export interface Shared {
+  sandbox: Sandbox;
+  env: NodeJS.ProcessEnv;
   repository: Repository;
   settings: Settings;
 }
+
+/** Named by variables, so that no `pkill -f node` in the job matches the shells around the worker. */
+const START_WORKER = 'exec "$PAWL_RUNTIME" "$PAWL_PROGRAM"';
 
 /** Keeps git from removing the checks folder, which would take its read-only mount with it. */
 const MOUNT_KEEPER = '.pawl-mount';
@@ -32,7 +41,7 @@ export const UNSAVED_FILE = 'unsaved.json';
 
 type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder' | 'allowCommit'>;
 
-/** A workspace that is reused from job to job, and the worker that waits in it for the next one. */
+/** A workspace that is reused from job to job, so that its dependencies stay installed. */
 export class Slot {
   readonly kind: SlotKind;
   readonly #folder: string;
@@ -40,10 +49,7 @@ export class Slot {
   readonly #shared: Shared;
   readonly #workspace: string;
   readonly #checkout: Checkout;
-  #next?: { checksFolder: string; standby: Standby };
   #recovered?: Promise<void>;
-  #cleared?: Promise<unknown>;
-  #state: 'idle' | 'working' | 'closed' = 'idle';
 
   constructor(kind: SlotKind, folder: string, lock: Lock, shared: Shared) {
     this.kind = kind;
@@ -83,36 +89,21 @@ export class Slot {
     })());
   }
 
-  /** Starts the next worker, ahead of its job. */
-  warm(checksFolder: string): void {
-    // A running app cannot move the checks folder, which is a mount, but it could swap a folder above that for a link.
-    const exposed = this.#state === 'working' && this.kind !== 'session' && checksFolder.includes('/');
-    if (this.#next || exposed || this.#state === 'closed') return;
-    const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
-    for (const folder of writable) mkdirSync(folder, { recursive: true });
-    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
-    this.#next = {
-      checksFolder,
-      standby: new Standby(this.#shared, this.#folder, { writable, readOnly }, this.recover()),
-    };
-  }
-
   async prepare(job: Job): Promise<{ worker: WorkerProcess; provisions: Provisions }> {
     await this.recover();
-    this.warm(job.checksFolder);
     const [scratch, temporary] = [this.#scratch, this.temporary];
-    await Promise.all([this.#cleared ?? this.#clear(), this.#checkOutWhateverIsThere(job)]);
-    this.#cleared = undefined;
-    if (job.kind === 'session') this.#checkout.lend(join(scratch, SPARE_GIT_FOLDER), job.commit);
-
-    const { checksFolder, standby } = this.#next!;
-    if (checksFolder !== job.checksFolder || !(await standby.worker).alive) {
-      await standby.dismiss();
-      this.#next = undefined;
-      this.warm(job.checksFolder);
+    // The worker starts up while the files are checked out.
+    let worker = await this.#startWorker(job);
+    try {
+      await Promise.all([this.#clear(), this.#despitePermissions(() => this.#checkOut(job))]);
+    } catch {
+      // An earlier job has left what git cannot remove. This costs the installed dependencies.
+      await worker.kill();
+      await Promise.all([this.#clear(), clearFolder(this.#workspace)]);
+      await this.#checkOut(job);
+      worker = await this.#startWorker(job);
     }
-    const worker = await this.#next!.standby.worker;
-    [this.#next, this.#state] = [undefined, 'working'];
+    if (job.kind === 'session') this.#checkout.lend(join(scratch, SPARE_GIT_FOLDER), job.commit);
 
     const provided = this.#shared.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
     const name = `pawl_${basename(dirname(this.#folder))}_${basename(this.#folder)}`.replace(/\W/g, '_');
@@ -124,15 +115,12 @@ export class Slot {
   async finish(job: Job, worker: WorkerProcess): Promise<void> {
     // A sandbox's processes end with it. Without one, they have to be found.
     if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
-    this.#state = 'idle';
     const since = this.#agentStartedAt();
-    (this.#cleared = this.#clear()).catch(() => {});
+    await this.#clear();
     if (job.kind === 'session') await this.#save(job, since);
   }
 
-  async close(): Promise<void> {
-    this.#state = 'closed';
-    await Promise.allSettled([this.#next?.standby.dismiss(), this.#cleared]);
+  close(): void {
     this.#lock.release();
   }
 
@@ -152,17 +140,23 @@ export class Slot {
     return lstatSync(join(this.#scratch, AGENT_MARK), { throwIfNoEntry: false })?.mtimeMs;
   }
 
-  /** A job may leave files that git can neither read nor remove. The last resort costs the installed dependencies. */
-  #checkOutWhateverIsThere(job: Job): Promise<void> {
-    return this.#checkOut(job)
-      .catch(() => (reclaim(this.#workspace), this.#checkOut(job)))
-      .catch(async () => {
-        await this.#next?.standby.dismiss();
-        this.#next = undefined;
-        await clearFolder(this.#workspace);
-        this.warm(job.checksFolder);
-        return this.#checkOut(job);
-      });
+  async #startWorker({ checksFolder }: Job): Promise<WorkerProcess> {
+    const { sandbox, env } = this.#shared;
+    const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
+    for (const folder of writable) mkdirSync(folder, { recursive: true });
+    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
+    return new WorkerProcess(await sandbox.confine(START_WORKER, { writable, readOnly }), this.#workspace, {
+      PATH: env.PATH ?? '',
+      PAWL_RUNTIME: process.execPath,
+      PAWL_PROGRAM: shipped('bin/worker.js'),
+      PAWL_RUN: sandbox.folder,
+      PAWL_SLOT: this.#folder,
+    });
+  }
+
+  /** A job may leave files that git can neither read nor remove. */
+  #despitePermissions(work: () => Promise<void>): Promise<void> {
+    return work().catch(() => (reclaim(this.#workspace), work()));
   }
 
   async #checkOut(job: Job): Promise<void> {
@@ -180,7 +174,7 @@ export class Slot {
 
   async #save({ commit, ref, role, planFile, checksFolder, allowCommit = [] }: Unsaved, since?: number): Promise<void> {
     const { settings, sandbox } = this.#shared;
-    const save = (): Promise<void> =>
+    await this.#despitePermissions(() =>
       saveWorkspace(this.#checkout, {
         parent: commit,
         ref,
@@ -191,8 +185,8 @@ export class Slot {
         secrets: sandbox.handouts.secrets(),
         allowCommit,
         since,
-      });
-    await save().catch(() => (reclaim(this.#workspace), save()));
+      }),
+    );
     rmSync(this.#unsavedFile);
   }
 

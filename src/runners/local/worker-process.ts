@@ -10,15 +10,11 @@ import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../worker/proto
 const SILENT_BEATS = 45;
 const INTERRUPT_GRACE_MS = 5000;
 const LINGER_MS = 200;
-const SLOW_START_MS = 2000;
 
-/** A worker that has been started, and may be waiting for its job. */
 export class WorkerProcess {
   /** It got as far as running Pawl's code, so the sandbox itself works. */
   greeted = false;
   stderr = '';
-  /** Resolves when it has greeted, has ended, or is no longer worth waiting for. */
-  readonly started: Promise<void>;
   /** Resolves when its sandbox has gone too. */
   readonly closed: Promise<void>;
   /** Marks every process that descends from it. */
@@ -45,25 +41,16 @@ export class WorkerProcess {
     this.closed = new Promise((resolve) => {
       this.#process.on('close', () => resolve()).on('error', (error) => ((this.stderr = error.message), resolve()));
     });
-    this.started = new Promise((resolve) => {
-      setTimeout(resolve, SLOW_START_MS).unref();
-      void this.closed.then(resolve);
-      onLines<FromWorker>(this.#process.stdout, (message) => {
-        this.greeted = true;
-        resolve();
-        this.#onMessage?.(message);
-      });
+    onLines<FromWorker>(this.#process.stdout, (message) => {
+      this.greeted = true;
+      this.#onMessage?.(message);
     });
-  }
-
-  get alive(): boolean {
-    return this.#process.exitCode === null && this.#process.signalCode === null;
   }
 
   /** Resolves when the worker has ended, with or without having sent a result. */
   async carryOut(job: ToWorker, signal: AbortSignal, onMessage: (message: FromWorker) => void): Promise<void> {
     let silentBeats = 0;
-    const pulse = setInterval(() => ++silentBeats > SILENT_BEATS && this.kill(), HEARTBEAT_MS);
+    const pulse = setInterval(() => ++silentBeats > SILENT_BEATS && void this.kill(), HEARTBEAT_MS);
     this.#onMessage = (message) => {
       silentBeats = 0;
       onMessage(message);
@@ -71,7 +58,7 @@ export class WorkerProcess {
     let grace: NodeJS.Timeout | undefined;
     const interrupt = (): void => {
       sendLine(this.#process.stdin, { type: 'interrupt' } satisfies ToWorker);
-      grace = setTimeout(() => this.kill(), INTERRUPT_GRACE_MS);
+      grace = setTimeout(() => void this.kill(), INTERRUPT_GRACE_MS);
     };
     sendLine(this.#process.stdin, job);
     if (signal.aborted) interrupt();
@@ -87,8 +74,10 @@ export class WorkerProcess {
     return endProcesses(`PAWL_WORKER=${this.#id}`);
   }
 
-  kill(): void {
-    if (this.alive && this.#process.pid) killQuietly(-this.#process.pid);
+  kill(): Promise<void> {
+    const { pid, exitCode, signalCode } = this.#process;
+    if (pid && exitCode === null && signalCode === null) killQuietly(-pid);
     this.#process.stdin.end();
+    return this.closed;
   }
 }

@@ -7,10 +7,10 @@ import {
   type ServerResponse,
 } from 'node:http';
 import { buffer } from 'node:stream/consumers';
+import pLimit from 'p-limit';
 import type { Dispatcher } from 'undici';
 import type { Credential } from '../../agents/credentials.ts';
 import { listen } from '../../system/sockets.ts';
-import { Turns } from '../../system/turns.ts';
 import type { ModelRoute } from '../../worker/protocol.ts';
 import type { Meter } from './meter.ts';
 import { costOfCall } from './prices.ts';
@@ -43,7 +43,7 @@ export class ModelRelay {
   readonly #token = `pawl-${randomBytes(16).toString('hex')}`;
   readonly #options: RelayOptions;
   readonly #server: Server = createServer((request, response) => this.#admit(request, response));
-  readonly #turns = new Turns(CALLS_AT_ONCE);
+  readonly #limit = pLimit(CALLS_AT_ONCE);
   readonly #calls = new Set<Promise<unknown>>();
   readonly #ended = new AbortController();
   #latest?: Trouble;
@@ -77,8 +77,7 @@ export class ModelRelay {
   }
 
   #admit(request: IncomingMessage, response: ServerResponse): void {
-    const call = this.#turns
-      .take(() => this.#relay(request, response))
+    const call = this.#limit(() => this.#relay(request, response))
       .catch(() => response.destroy())
       .finally(() => this.#calls.delete(call));
     this.#calls.add(call);

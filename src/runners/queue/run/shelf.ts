@@ -1,5 +1,5 @@
+import pLimit from 'p-limit';
 import type { Remote } from '../../../repo/remote.ts';
-import { Turns } from '../../../system/turns.ts';
 import { commitRef } from '../protocol.ts';
 
 /** git sends only what the remote's refs do not reach, so a few commits stay after their jobs have ended. */
@@ -10,7 +10,7 @@ export class Shelf {
   readonly #remote: Remote;
   readonly #run: string;
   readonly #signal: AbortSignal;
-  readonly #turns = new Turns();
+  readonly #oneAtATime = pLimit(1);
   /** One entry for each job that needs a commit. */
   readonly #needed: string[] = [];
   /** The least recently needed comes first. */
@@ -28,7 +28,7 @@ export class Shelf {
     this.#needed.push(...commits);
     for (const commit of commits) if (this.#pushed.delete(commit)) this.#pushed.add(commit);
     const missing = (): boolean => commits.some((commit) => !this.#pushed.has(commit));
-    if (missing()) await this.#turns.take(async () => missing() && this.#push());
+    if (missing()) await this.#oneAtATime(async () => missing() && this.#push());
   }
 
   release(commits: string[]): void {

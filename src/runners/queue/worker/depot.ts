@@ -1,12 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { PROVIDER_NAMES } from '../../../agents/catalogue.ts';
 import type { Job } from '../../../jobs/job.ts';
 import { addressOf, Remote, takeRef } from '../../../repo/remote.ts';
 import { Repository } from '../../../repo/repository.ts';
 import { tryLock, type Lock } from '../../../system/lock.ts';
-import { Turns } from '../../../system/turns.ts';
 import { LocalRunner, type LocalOptions } from '../../local/runner.ts';
 import { cacheFolder } from '../../local/workspaces.ts';
 import type { Watcher } from '../../runner.ts';
@@ -24,7 +24,7 @@ export class Depot {
   readonly #runner: LocalRunner;
   readonly #repository: Repository;
   readonly #lock: Lock;
-  readonly #turns = new Turns();
+  readonly #oneAtATime = pLimit(1);
   #fetched = 0;
 
   private constructor(runner: LocalRunner, repository: Repository, url: string, lock: Lock) {
@@ -53,7 +53,7 @@ export class Depot {
 
   /** Fetches those of a run's commits that are not here yet. */
   stock(run: string, commits: string[], signal: AbortSignal): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#oneAtATime(async () => {
       const found = await Promise.all(commits.map((commit) => this.#repository.resolve(commit)));
       const refs = commits
         .filter((commit) => !found.includes(commit))
