@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
-import { JOURNAL_FORMAT } from '../dist/journal/events.js';
+import { JOURNAL_FORMAT } from '../dist/model/events.js';
 import { shipped } from '../dist/package.js';
 import { trailersFor } from '../dist/project/proofs.js';
 import { findChromium } from '../dist/sandbox/chromium.js';

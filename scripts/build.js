@@ -24,10 +24,10 @@ for (const asset of [
 process.env.NODE_ENV = 'production';
 const vite = await import('vite');
 await vite.build({
-  root: 'src/dashboard/page',
+  root: 'src/views/dashboard/page',
   logLevel: 'warn',
   build: {
-    outDir: '../../../dist/dashboard/page',
+    outDir: '../../../../dist/views/dashboard/page',
     emptyOutDir: true,
     // The page's content security policy allows no data: URL.
     assetsInlineLimit: 0,
@@ -40,7 +40,7 @@ await vite.build({
 
 // A worker starts for every job, so the programs are bundled, and as CommonJS, which Node starts 20 ms sooner.
 // The library stays as tsc wrote it.
-const PROGRAMS = { pawl: 'cli/main', worker: 'worker/main', keeper: 'sandbox/keeper-main' };
+const PROGRAMS = { pawl: 'cli/main', worker: 'worker/main', daemon: 'sandbox/daemon-main' };
 // These load at every start. The others are large, and load only when they are needed.
 const INLINE = /^(zod|jsonc-parser|commander|@commander-js.*|execa|which|p-limit|picomatch)$/;
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));

@@ -1,11 +1,23 @@
-export { UserError } from './errors.ts';
-export type { Role, TranscriptEntry } from './jobs/job.ts';
-export type { Outcome, PawlEvent, Setback, SteeringBody } from './journal/events.ts';
-export type { JobOptions, ProjectOptions, RunOptions } from './run/options.ts';
-export type { RunResult } from './run/build.ts';
-export { run } from './run/run.ts';
-export { steer } from './run/steer.ts';
-export { verify, type Verdict, type Verification, type VerifyOptions } from './run/verify.ts';
+import type { RunResult } from './api/build.ts';
+import type { RunOptions } from './api/options.ts';
+import { runProject } from './api/run.ts';
+import { Notifier } from './views/notifications/notifier.ts';
+
+export type { RunResult } from './api/build.ts';
+export type { JobOptions, ProjectOptions, RunOptions } from './api/options.ts';
+export { status } from './api/snapshot.ts';
+export type { FeatureState, FeatureStatus, Status } from './api/status.ts';
+export { steer } from './api/steer.ts';
+export { verify, type Verdict, type Verification, type VerifyOptions } from './api/verify.ts';
+export type { Outcome, PawlEvent, Setback, SteeringBody } from './model/events.ts';
+export type { Role, TranscriptEntry } from './protocol/job.ts';
 export type { SettingsFile } from './settings/schema.ts';
-export { status } from './status/read.ts';
-export type { FeatureState, FeatureStatus, Status } from './status/status.ts';
+export { UserError } from './system/errors.ts';
+
+/**
+ * Plans the project if it has no plan, and builds until it is done or has to stop. What is wrong before it starts is
+ * thrown as a UserError, with nothing changed. From the `run-started` event on, it resolves with the outcome.
+ */
+export function run(options: RunOptions = {}): Promise<RunResult> {
+  return runProject(options, Notifier);
+}

@@ -1,3 +1,4 @@
+/** This file is one folder below the package's root, as the bundles in `bin/` are, so one relative path serves both. */
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 

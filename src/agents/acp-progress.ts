@@ -1,5 +1,5 @@
 import type { ContentBlock, SessionUpdate, ToolCallUpdate, UsageUpdate } from '@agentclientprotocol/sdk';
-import { excerpt } from '../text.ts';
+import { excerpt } from '../system/text.ts';
 import { HAND_OVER_AT, type Session } from './agent.ts';
 
 const KEPT_OUTPUT = 30_000;

@@ -13,11 +13,11 @@ import {
   type RequestPermissionResponse,
   type StopReason,
 } from '@agentclientprotocol/sdk';
-import { messageOf } from '../errors.ts';
-import type { Ending } from '../jobs/job.ts';
 import { version } from '../package.ts';
+import type { Ending } from '../protocol/job.ts';
 import { killQuietly } from '../system/child.ts';
-import { plain, tail } from '../text.ts';
+import { messageOf } from '../system/errors.ts';
+import { plain, tail } from '../system/text.ts';
 import { Progress } from './acp-progress.ts';
 import { HAND_OVER, type Agent, type Session } from './agent.ts';
 import { configure } from './programs.ts';

@@ -1,5 +1,6 @@
-import type { Ending, TranscriptEntry } from '../jobs/job.ts';
-import type { AgentChoice } from './catalogue.ts';
+import type { AgentChoice } from '../protocol/agents.ts';
+import type { Ending, TranscriptEntry } from '../protocol/job.ts';
+import type { Figure } from '../protocol/messages.ts';
 
 /** Everything that an agent is given. Time-outs, budgets and ending its processes are not its job. */
 export interface Session {
@@ -21,12 +22,6 @@ export interface Session {
   spent: (figure: Figure) => void;
   /** Tells the idle guard that the agent is alive, and how many of its tools are running. */
   alive: (runningTools?: number) => void;
-}
-
-/** What an agent says that its session has cost, and for how many tokens, if it says that too. */
-export interface Figure {
-  usd: number;
-  tokens?: number;
 }
 
 /** Translates between one kind of agent program and Pawl. An exception counts as a crash. */

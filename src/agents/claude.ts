@@ -8,18 +8,11 @@ import {
   type SDKMessage,
   type SDKResultMessage,
 } from '@anthropic-ai/claude-agent-sdk';
-import { countTokens } from '../jobs/budget.ts';
-import type { Ending, TranscriptEntry } from '../jobs/job.ts';
-import { tail } from '../text.ts';
-import {
-  COMMAND_MS,
-  HAND_OVER,
-  HAND_OVER_AT,
-  LONGEST_TOOL_MS,
-  type Agent,
-  type Figure,
-  type Session,
-} from './agent.ts';
+import { countTokens } from '../protocol/budget.ts';
+import type { Ending, TranscriptEntry } from '../protocol/job.ts';
+import type { Figure } from '../protocol/messages.ts';
+import { tail } from '../system/text.ts';
+import { COMMAND_MS, HAND_OVER, HAND_OVER_AT, LONGEST_TOOL_MS, type Agent, type Session } from './agent.ts';
 
 const TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep'];
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { Ending } from '../jobs/job.ts';
+import type { Ending } from '../protocol/job.ts';
 import { startBash } from '../system/child.ts';
-import { wordsOf } from '../text.ts';
+import { wordsOf } from '../system/text.ts';
 import type { Agent } from './agent.ts';
 
 const TRY_LATER = 75;

@@ -1,6 +1,6 @@
-import { UserError } from '../errors.ts';
+import { AGENTS, PROVIDERS, SUBSCRIPTION, type AgentChoice } from '../protocol/agents.ts';
+import { UserError } from '../system/errors.ts';
 import { which } from '../system/files.ts';
-import { AGENTS, PROVIDERS, SUBSCRIPTION, type AgentChoice } from './catalogue.ts';
 
 export interface Credential {
   variable: string;

@@ -1,5 +1,5 @@
+import type { AgentName } from '../protocol/agents.ts';
 import type { Agent } from './agent.ts';
-import type { AgentName } from './catalogue.ts';
 
 /** Loads only the adapter in use: an agent's library takes longer to import than a whole job takes to start. */
 export async function loadAgent(name: AgentName): Promise<Agent> {

@@ -1,5 +1,5 @@
-import { Readable } from 'node:stream';
 import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
 import { parseLine } from '../system/json-lines.ts';
 

@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
+import { PROVIDERS, type AgentName, type ProviderName } from '../protocol/agents.ts';
 import { freePort } from '../system/sockets.ts';
 import { COMMAND_MS, LONGEST_TOOL_MS, type Session } from './agent.ts';
-import { PROVIDERS, type AgentName, type ProviderName } from './catalogue.ts';
 import { watchUsage } from './opencode-usage.ts';
 
 export interface Launch {

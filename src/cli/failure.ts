@@ -1,5 +1,5 @@
-import { EXIT_STATUS, explain } from '../run/outcome.ts';
-import { withProject } from './view/advice.ts';
+import { EXIT_STATUS, explain } from '../api/closing-message.ts';
+import { withProject } from '../views/terminal/advice.ts';
 
 export function reportFailure(error: unknown, projectDir?: string): void {
   const interrupted = error instanceof Error && error.name === 'AbortError';

@@ -1,4 +1,4 @@
-import type { ProjectOptions, RunOptions } from '../run/options.ts';
+import type { ProjectOptions, RunOptions } from '../api/options.ts';
 
 /** The flags that every command takes. */
 export interface Flags extends Pick<ProjectOptions, 'projectDir' | 'plan'> {

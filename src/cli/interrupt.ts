@@ -1,4 +1,4 @@
-import { EXIT_STATUS } from '../run/outcome.ts';
+import { EXIT_STATUS } from '../api/closing-message.ts';
 
 /** Signals that come closer together than this are one Ctrl-C, passed on a second time by npm or a shell. */
 const ECHO_MS = 500;

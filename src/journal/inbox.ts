@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Steering, SteeringBody } from './events.ts';
+import type { Steering, SteeringBody } from '../model/events.ts';
 
 export function post(folder: string, body: SteeringBody): Steering {
   const steering = { ...body, id: `${Date.now().toString(36)}${randomBytes(4).toString('hex')}` };

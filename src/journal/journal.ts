@@ -1,12 +1,12 @@
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { TranscriptEntry } from '../jobs/job.ts';
+import type { EventBody, PawlEvent } from '../model/events.ts';
+import { apply } from '../model/fold.ts';
+import { newState, type State } from '../model/state.ts';
+import type { TranscriptEntry } from '../protocol/job.ts';
 import { lockWithin, tryLock, type Lock } from '../system/lock.ts';
-import type { EventBody, PawlEvent } from './events.ts';
 import { drain } from './inbox.ts';
 import { evidenceFolder, journalFile, readEvents, transcriptFile } from './read.ts';
-import { apply } from './fold.ts';
-import { newState, type State } from './state.ts';
 
 /** The journal, open for writing. Holding it is what makes a process the project's one coordinator. */
 export class Journal {

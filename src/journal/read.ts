@@ -1,9 +1,9 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../errors.ts';
-import type { TranscriptEntry } from '../jobs/job.ts';
+import { JOURNAL_FORMAT, type PawlEvent } from '../model/events.ts';
+import type { TranscriptEntry } from '../protocol/job.ts';
+import { UserError } from '../system/errors.ts';
 import { parseLine } from '../system/json-lines.ts';
-import { JOURNAL_FORMAT, type PawlEvent } from './events.ts';
 
 const CHUNK = 1 << 20;
 const NEWLINE = 10;

@@ -1,4 +1,4 @@
-import { UserError } from '../errors.ts';
+import { UserError } from '../system/errors.ts';
 import { readEntry } from './entry.ts';
 import type { Feature } from './feature.ts';
 import { findCycles } from './graph.ts';

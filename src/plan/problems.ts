@@ -1,6 +1,6 @@
-import { UserError } from '../errors.ts';
+import { UserError } from '../system/errors.ts';
 
-interface Member {
+interface Named {
   key: { text: string };
   keyStart: number;
 }
@@ -23,7 +23,7 @@ export class Problems {
     this.#found.push({ offset, explain });
   }
 
-  addRepeat(first: Member, second: Member): void {
+  addRepeat(first: Named, second: Named): void {
     const explain = (): string =>
       `${quote(second.key.text)} is also given at ${this.place(first.keyStart)}. Merge the two, or remove one.`;
     this.add(second.keyStart, explain);

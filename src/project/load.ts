@@ -1,8 +1,8 @@
-import { UserError } from '../errors.ts';
 import { parsePlan, type Plan } from '../plan/parse.ts';
+import { BRIEF_FILE, checkFilesOf, NOTES_FILE, PLAN_FILES } from '../protocol/layout.ts';
 import type { Blob, Repository } from '../repo/repository.ts';
 import type { Settings } from '../settings/schema.ts';
-import { BRIEF_FILE, checkFilesOf, NOTES_FILE, PLAN_FILES } from './layout.ts';
+import { UserError } from '../system/errors.ts';
 import type { Project } from './project.ts';
 import { readProofs } from './proofs.ts';
 

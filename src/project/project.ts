@@ -1,10 +1,10 @@
-import { UserError } from '../errors.ts';
 import { criteriaHash } from '../plan/criteria.ts';
 import type { Feature } from '../plan/feature.ts';
 import { nearest } from '../plan/nearest.ts';
 import type { Plan } from '../plan/parse.ts';
 import type { Blob } from '../repo/repository.ts';
-import { oneLine } from '../text.ts';
+import { UserError } from '../system/errors.ts';
+import { oneLine } from '../system/text.ts';
 import type { Proofs } from './proofs.ts';
 
 /** The person's project at one commit: everything that a decision depends on, read once. */

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { UserError } from '../errors.ts';
-import { listed } from '../text.ts';
+import { UserError } from '../system/errors.ts';
+import { listed } from '../system/text.ts';
 import { listOf, type GitResult } from './git.ts';
 import { CLOCK_SLACK_MS, locksOn } from './locks.ts';
 import type { Change, Repository } from './repository.ts';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { DEBRIS } from '../project/file-kinds.ts';
-import { DEPENDENCY_FOLDERS } from '../project/layout.ts';
+import { DEBRIS } from '../protocol/file-kinds.ts';
+import { DEPENDENCY_FOLDERS } from '../protocol/layout.ts';
 import { clearFolder, makeRealFolder, readIfThere, realPathOf, remove } from '../system/files.ts';
 import { parseLine } from '../system/json-lines.ts';
 import { convertInPlace } from './conversions.ts';

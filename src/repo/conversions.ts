@@ -4,10 +4,10 @@
  */
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { LeftOut } from '../protocol/left-out.ts';
 import { isInside, remove } from '../system/files.ts';
-import { oneLine } from '../text.ts';
+import { oneLine } from '../system/text.ts';
 import { listOf, type Git } from './git.ts';
-import type { LeftOut } from './left-out.ts';
 import type { Blob, Change, Repository } from './repository.ts';
 
 export const ATTRIBUTES_FILE = '.gitattributes';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
-import { UserError } from '../errors.ts';
+import { UserError } from '../system/errors.ts';
 
 /** Merging without a working tree came in git 2.38. */
 export function requireGit(env: NodeJS.ProcessEnv): string {

@@ -1,8 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { addAbortListener } from 'node:events';
 import { execa } from 'execa';
-import { messageOf, UserError } from '../errors.ts';
 import { killQuietly } from '../system/child.ts';
+import { messageOf, UserError } from '../system/errors.ts';
 
 /** Hooks and monitors can be tracked files, which an agent may have written. They must not run outside a sandbox. */
 const SAFE = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'].flatMap(

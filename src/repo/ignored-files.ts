@@ -2,8 +2,8 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import picomatch from 'picomatch';
-import { DEBRIS } from '../project/file-kinds.ts';
-import type { LeftOut } from './left-out.ts';
+import { DEBRIS } from '../protocol/file-kinds.ts';
+import type { LeftOut } from '../protocol/left-out.ts';
 import { ignoreRules, outputIn, type Screen } from './screening.ts';
 
 /** More files than this in one ignored folder are a tool's doing, and the folder is named in their place. */

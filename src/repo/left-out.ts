@@ -2,16 +2,8 @@
  * What Pawl does not take from a session. The list travels in the message of the commit that holds the session's tree,
  * so it outlasts a kill, and comes back from another machine.
  */
+import type { LeftOut } from '../protocol/left-out.ts';
 import { parseLine } from '../system/json-lines.ts';
-
-export interface LeftOut {
-  /** A folder's ends with a slash. */
-  path: string;
-  /** Completes "It was left out because …". */
-  why: string;
-  /** The attempt's commit has it, for a later session to fetch. */
-  kept?: boolean;
-}
 
 export function messageWith(subject: string, leftOut: LeftOut[]): string {
   return [`${subject}\n`, ...leftOut.map((one) => `Pawl-Left-Out: ${JSON.stringify(one)}`)].join('\n');

@@ -2,11 +2,11 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatDuration } from '../duration.ts';
-import { UserError } from '../errors.ts';
+import { formatDuration } from '../system/duration.ts';
+import { UserError } from '../system/errors.ts';
 import { isInside } from '../system/files.ts';
 import { processesNamed } from '../system/processes.ts';
-import { shellWord } from '../text.ts';
+import { shellWord } from '../system/text.ts';
 import type { Repository } from './repository.ts';
 
 /** A file's time stamp can lag the clock by a tick of the kernel's. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../errors.ts';
+import { UserError } from '../system/errors.ts';
 import { Git } from './git.ts';
 import type { Repository } from './repository.ts';
 

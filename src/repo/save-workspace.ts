@@ -1,13 +1,14 @@
 /** Commits what a session left in its workspace, byte for byte, and lists what must stay out of its work. */
 import { lstatSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { matcherOf } from '../project/globs.ts';
+import type { LeftOut } from '../protocol/left-out.ts';
 import { isInside, realPathOf, remove } from '../system/files.ts';
+import { matcherOf } from '../system/globs.ts';
 import { literalPattern, type Checkout } from './checkout.ts';
 import { writeCommit, type Edit } from './commit.ts';
 import { listOf } from './git.ts';
 import { newIgnoredFiles } from './ignored-files.ts';
-import { messageWith, type LeftOut } from './left-out.ts';
+import { messageWith } from './left-out.ts';
 import { inspect, screen, type Screen } from './screening.ts';
 
 const MOST_NAMED = 200;

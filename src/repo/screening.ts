@@ -1,11 +1,11 @@
 /** Which of a session's files stay out of its work: secrets, build output, huge files and links that lead away. */
 import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
-import { isSecretsFile, MANIFESTS, outputAround, secretsIn } from '../project/file-kinds.ts';
+import { isSecretsFile, MANIFESTS, outputAround, secretsIn } from '../protocol/file-kinds.ts';
+import type { LeftOut } from '../protocol/left-out.ts';
 import { isInside, realPathOf } from '../system/files.ts';
 import { filtersOn } from './conversions.ts';
 import { listOf, type Git } from './git.ts';
-import type { LeftOut } from './left-out.ts';
 import type { Repository } from './repository.ts';
 
 /** GitHub warns of a file from this size on, and refuses one of twice that. */

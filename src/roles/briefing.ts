@@ -1,20 +1,17 @@
-/** A session's prompt: its role's instructions, then a briefing whose size does not grow with the project. */
-import { readFileSync } from 'node:fs';
-import { choreOf, nameOf } from '../journal/chores.ts';
-import type { EventOf, SessionStart, Work } from '../journal/events.ts';
-import type { State } from '../journal/state.ts';
-import { shipped } from '../package.ts';
+/** What a session is told of its task. Its size does not grow with the project. */
+import { choreOf, nameOf } from '../model/chores.ts';
+import type { EventOf, SessionStart, Work } from '../model/events.ts';
+import type { State } from '../model/state.ts';
+import type { ResolvedTask } from '../model/task/resolve.ts';
 import type { Feature } from '../plan/feature.ts';
-import { checkFilesOf, fixturesFile, GUIDE_FILES, PROMPTS_FOLDER } from '../project/layout.ts';
 import { noteOf } from '../project/notes.ts';
 import { featureOfCheck, isPassing, type Project } from '../project/project.ts';
-import type { Repository } from '../repo/repository.ts';
-import type { Standing } from '../run/needs.ts';
-import { leftOutPhrases } from '../status/phrases.ts';
-import { excerpt, head, listed, oneLine, tail } from '../text.ts';
+import { checkFilesOf, fixturesFile } from '../protocol/layout.ts';
+import { leftOutPhrases } from '../protocol/left-out.ts';
+import { excerpt, head, listed, oneLine, tail } from '../system/text.ts';
 
 /** In characters. What is cut is still in the workspace, for an agent that wants more. */
-const ROOM = {
+export const ROOM = {
   guide: 2000,
   notes: 1200,
   dependencyNotes: 900,
@@ -25,53 +22,27 @@ const ROOM = {
   disputed: 3000,
 };
 
-export interface Occasion {
-  repository: Repository;
+export interface PromptInput {
   project: Project;
   state: State;
-  standing: Standing;
+  resolved: ResolvedTask;
   session: SessionStart;
   /** The earlier work that the session starts from. */
   work?: Work;
   attempts: number;
   allowHosts: string[];
+  /** The text of the checks' fixture. */
+  fixtures: string;
 }
 
-type Section = [heading: string, body: string | false | undefined];
-
-export async function promptFor(occasion: Occasion): Promise<string> {
-  const { repository, project, standing, session, state } = occasion;
-  const { role } = session;
-  const ruling = standing.task.next === 'dispute';
-  const paths = [`${PROMPTS_FOLDER}/${role}.md`, fixturesFile(project.checksFolder), ...GUIDE_FILES];
-  const [extension, fixtures, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
-  const decode = (blob?: Buffer): string => new TextDecoder().decode(blob).replaceAll('\r\n', '\n').trim();
-
-  const sections: Section[] = [
-    ['Instructions for this project', decode(extension)],
-    ...guideSections(guides.map(decode)),
-    ...(role === 'tester' ? testerSections(occasion, decode(fixtures)) : builderSections(occasion)),
-    ...leftOutSections(occasion),
-    [
-      'Answers from the person',
-      standing.task.answers
-        .map(({ question, answer }) => `${question && `Q: ${head(question, ROOM.note)}\n`}A: ${answer}`)
-        .join('\n\n'),
-    ],
-    ['Notes from the person', state.notes.map((note) => `- ${note}`).join('\n')],
-  ];
-  const builds = role !== 'tester' && role !== 'reviewer';
-  const instructions = [ruling ? 'dispute' : role, 'session', ...(builds ? ['building'] : [])]
-    .map((name) => readFileSync(shipped(`dist/roles/prompts/${name}.md`), 'utf8'))
-    .join('\n')
-    .replaceAll('checks/', () => `${project.checksFolder}/`)
-    .replaceAll('feature_list.json', () => project.planFile);
-  const briefing = sections.flatMap(([heading, body]) => (body ? `## ${heading}\n\n${body}` : []));
-  return [instructions.trim(), '# Briefing', ...briefing].join('\n\n');
-}
+export type Section = [heading: string, body: string | false | undefined];
 
 /** The tester hears too of what the coder's work lacks, since its workspace may still hold those files. */
-function leftOutSections({ standing: { id, task }, state: { landedWithout }, session }: Occasion): Section[] {
+export function leftOutSections({
+  resolved: { id, task },
+  state: { landedWithout },
+  session,
+}: Omit<PromptInput, 'fixtures'>): Section[] {
   const { builder, tester } = task.leftOut;
   const isKept = session.role !== 'tester' && builder?.files.some(({ kept }) => kept);
   const fetchable = isKept && `\nSource files among them are in commit ${builder?.saved}.`;
@@ -99,17 +70,8 @@ function leftOutLines(leftOut: EventOf<'left-out'>, room: number): string {
   );
 }
 
-function guideSections(guides: string[]): Section[] {
-  const distinct = guides.map((text, index) => (guides.indexOf(text) === index ? text : ''));
-  const room = ROOM.guide / Math.max(1, distinct.filter(Boolean).length);
-  return distinct.map((text, index) => {
-    const file = GUIDE_FILES[index]!;
-    return [file, text.length > room ? `${head(text, room)}\n\nRead the rest of ${file} before you start.` : text];
-  });
-}
-
-function builderSections({ project, standing, session, work, attempts, allowHosts }: Occasion): Section[] {
-  const { id, task, feature, check } = standing;
+export function builderBriefing({ project, resolved, session, work, attempts, allowHosts }: PromptInput): Section[] {
+  const { id, task, feature, check } = resolved;
   const chore = choreOf(id);
   const features = project.plan?.features ?? [];
   const passing = features.filter((one) => isPassing(project, one));
@@ -176,8 +138,8 @@ function builderSections({ project, standing, session, work, attempts, allowHost
 }
 
 /** A tester gets the criteria and the app, and nothing of what the coder believes about its own work. */
-function testerSections({ project, standing }: Occasion, fixtures: string): Section[] {
-  const { id, task, feature, claimed } = standing;
+export function testerBriefing({ project, resolved, fixtures }: PromptInput): Section[] {
+  const { id, task, feature, claimed } = resolved;
   const [spec, script] = checkFilesOf(project.checksFolder, id);
   const dispute = task.next === 'dispute' ? task.dispute : undefined;
   const disputed = (dispute?.checks ?? []).map((check) => {
@@ -195,7 +157,10 @@ function testerSections({ project, standing }: Occasion, fixtures: string): Sect
     ["The coder's case", dispute && task.work?.dispute && head(task.work.dispute, ROOM.failure)],
     ['The checks to rule on', head(disputed.join('\n'), ROOM.disputed)],
     ['How they fail', dispute && excerpt(dispute.detail, ROOM.failure)],
-    ["Why the last tester's work was not accepted", task.miss && excerpt(task.miss.detail, ROOM.failure)],
+    [
+      "Why the last tester's work was not accepted",
+      task.testerSetback && excerpt(task.testerSetback.detail, ROOM.failure),
+    ],
   ];
 }
 

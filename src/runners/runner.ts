@@ -1,4 +1,4 @@
-import type { Job, JobEvent, ResultOf } from '../jobs/job.ts';
+import type { Job, JobEvent, ResultOf } from '../protocol/job.ts';
 
 export interface Watcher {
   /** Interrupts the job. It still ends with a result, and a session's tree is still saved. */

@@ -1,11 +1,11 @@
 /** What the settings `env` and `copy` hand to jobs. A model's key is never among it. */
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { UserError } from '../errors.ts';
-import { definitionsIn, valueIn } from '../project/dotenv.ts';
+import type { Provisions } from '../protocol/messages.ts';
 import type { Settings } from '../settings/schema.ts';
+import { definitionsIn, valueIn } from '../system/dotenv.ts';
+import { UserError } from '../system/errors.ts';
 import { isFile, realPathOf } from '../system/files.ts';
-import type { Provisions } from '../worker/protocol.ts';
 import { pick } from './job-home.ts';
 
 const LARGEST_COPY_MB = 100;

@@ -1,10 +1,10 @@
 import type { Server } from 'node:net';
 import { join } from 'node:path';
 import type { Dispatcher } from 'undici';
+import type { Provisions } from '../protocol/messages.ts';
 import type { Settings } from '../settings/schema.ts';
 import { forward, isLoopback } from '../system/sockets.ts';
-import type { Provisions } from '../worker/protocol.ts';
-import type { Contact } from './keeper.ts';
+import type { Contact } from './daemon.ts';
 import { proxySettings } from './proxy-settings.ts';
 import { DOWNLOAD_HOSTS, PUBLIC_REGISTRIES } from './registries.ts';
 

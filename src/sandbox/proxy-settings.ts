@@ -1,4 +1,4 @@
-import { UserError } from '../errors.ts';
+import { UserError } from '../system/errors.ts';
 
 /** The person's own proxy, under both spellings of each name, and with the scheme that curl would assume. */
 export function proxySettings(env: NodeJS.ProcessEnv): Record<string, string> {

@@ -1,9 +1,9 @@
 /** What a machine needs to run jobs. Each function throws a UserError that says what to type. */
 import { spawnSync } from 'node:child_process';
-import { UserError } from '../errors.ts';
 import { shipped } from '../package.ts';
+import { UserError } from '../system/errors.ts';
 import { which } from '../system/files.ts';
-import { shellWord } from '../text.ts';
+import { shellWord } from '../system/text.ts';
 import { findChromium } from './chromium.ts';
 
 export const SET_UP = `Type: node ${shellWord(shipped('scripts/system.js'))}`;

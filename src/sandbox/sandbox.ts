@@ -1,15 +1,15 @@
 import { existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PROVIDERS, SUBSCRIPTION, type ProviderName } from '../agents/catalogue.ts';
+import { PROVIDERS, SUBSCRIPTION, type ProviderName } from '../protocol/agents.ts';
+import type { Provisions } from '../protocol/messages.ts';
 import { agentsInUse } from '../settings/agents.ts';
 import type { Settings } from '../settings/schema.ts';
 import { realPathOf } from '../system/files.ts';
-import type { Provisions } from '../worker/protocol.ts';
 import { findChromium } from './chromium.ts';
+import { SandboxDaemon } from './daemon.ts';
 import { Handouts } from './handouts.ts';
 import { furnishHome } from './job-home.ts';
-import { Keeper } from './keeper.ts';
 import { Network } from './network.ts';
 import { proxySettings } from './proxy-settings.ts';
 import { registryConfig, type RegistryConfig } from './registries.ts';
@@ -34,7 +34,7 @@ export interface SandboxOptions {
 const LONGEST_TEMPORARY = 32;
 
 /** A job's own folders. */
-export interface Grounds {
+export interface Mounts {
   writable: string[];
   readOnly: string[];
 }
@@ -53,7 +53,7 @@ export class Sandbox {
   readonly #options: SandboxOptions;
   readonly #home: string;
   readonly #registries: RegistryConfig;
-  readonly #keeper: Keeper;
+  readonly #daemon: SandboxDaemon;
   readonly #commands = new Map<string, Promise<string>>();
   #visibility!: Visibility;
 
@@ -72,7 +72,7 @@ export class Sandbox {
     this.#registries = registryConfig(this.#home, env, options.npmrc);
     this.sharesLoopback = !enabled || process.platform !== 'linux';
     this.network = new Network(options, this.#registries.urls);
-    this.#keeper = new Keeper(
+    this.#daemon = new SandboxDaemon(
       { sandbox: enabled, hosts: this.network.allowedHosts, folder: this.folder, mark: `PAWL_RUN=${this.folder}` },
       env,
       (contact) => this.network.note(contact),
@@ -103,9 +103,9 @@ export class Sandbox {
   }
 
   /** The shell command that runs `command` with access to these folders. */
-  confine(command: string, { writable, readOnly }: Grounds): Promise<string> {
+  confine(command: string, { writable, readOnly }: Mounts): Promise<string> {
     if (!this.enabled) return Promise.resolve(command);
-    if (!this.#keeper.alive) return Promise.reject(new Error('Its keeper process was killed.'));
+    if (!this.#daemon.alive) return Promise.reject(new Error('Its daemon process was killed.'));
     const { hidden, shown } = this.#visibility;
     const filesystem = {
       // The runtime shares /tmp/claude between all of its sandboxes unless it is covered.
@@ -119,7 +119,7 @@ export class Sandbox {
       denyWrite: readOnly,
     };
     const key = JSON.stringify([command, filesystem]);
-    if (!this.#commands.has(key)) this.#commands.set(key, this.#keeper.wrap(command, filesystem));
+    if (!this.#commands.has(key)) this.#commands.set(key, this.#daemon.wrap(command, filesystem));
     return this.#commands.get(key)!;
   }
 
@@ -145,6 +145,6 @@ export class Sandbox {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#keeper.close(), this.network.close()]);
+    await Promise.all([this.#daemon.close(), this.network.close()]);
   }
 }

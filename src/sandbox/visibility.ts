@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { shipped } from '../package.ts';
 import { isFile, isInside, realPathOf, which } from '../system/files.ts';
-import { wordsOf } from '../text.ts';
+import { wordsOf } from '../system/text.ts';
 import { installationOf, linksOn, type Link } from './installations.ts';
 
 /** On Linux, every other folder of / and of /var is hidden. */

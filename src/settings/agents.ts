@@ -1,7 +1,7 @@
-import { AGENTS, labelOf, PROVIDER_NAMES, type AgentChoice, type ProviderName } from '../agents/catalogue.ts';
-import { withModel } from '../agents/models.ts';
-import { UserError } from '../errors.ts';
-import type { Role } from '../jobs/job.ts';
+import { AGENTS, labelOf, PROVIDER_NAMES, type AgentChoice, type ProviderName } from '../protocol/agents.ts';
+import { ROLES, type Role } from '../protocol/job.ts';
+import { UserError } from '../system/errors.ts';
+import { withModel } from './models.ts';
 import type { Settings } from './schema.ts';
 
 const DEFAULT_BUDGET = 100;
@@ -31,8 +31,6 @@ function programOf({ agent, agentCommand, acpCommand }: Choice): AgentChoice | u
 function providerIn(model?: string): ProviderName | undefined {
   return PROVIDER_NAMES.find((name) => model?.startsWith(`${name}/`));
 }
-
-const ROLES: Role[] = ['initializer', 'coder', 'tester', 'reviewer', 'tidier'];
 
 export function agentsInUse(settings: Settings): AgentChoice[] {
   return castOf(settings).map(({ agent }) => agent);

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import type { z } from 'zod';
-import { UserError } from '../errors.ts';
-import { SETTINGS_FILE } from '../project/layout.ts';
+import { SETTINGS_FILE } from '../protocol/layout.ts';
+import { UserError } from '../system/errors.ts';
 import { readIfThere } from '../system/files.ts';
 import { settingsSchema, type Settings, type SettingsFile } from './schema.ts';
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import * as z from 'zod';
-import { AGENT_NAMES, PROVIDER_NAMES } from '../agents/catalogue.ts';
-import { DURATION, parseDuration } from '../duration.ts';
+import { AGENT_NAMES, PROVIDER_NAMES } from '../protocol/agents.ts';
+import { ROLES } from '../protocol/job.ts';
+import { DURATION, parseDuration } from '../system/duration.ts';
 
 const duration = z
   .string()
@@ -59,7 +60,7 @@ export const settingsSchema = z.strictObject({
 
   ...agentChoice.shape,
   roles: z
-    .partialRecord(z.enum(['initializer', 'coder', 'tester', 'reviewer', 'tidier', 'lastAttempt']), agentChoice)
+    .partialRecord(z.enum([...ROLES, 'lastAttempt']), agentChoice)
     .default({})
     .describe("Another agent or model for one role, or for a coder's last attempt."),
 

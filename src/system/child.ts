@@ -5,7 +5,7 @@ import { Socket } from 'node:net';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
-import { excerpt, plain } from '../text.ts';
+import { excerpt, plain } from './text.ts';
 
 const KEPT_OUTPUT = 8000;
 /** How long to wait for the last output when something that the program left behind holds its pipes open. */

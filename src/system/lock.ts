@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, constants, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, UserError } from '../errors.ts';
+import { codeOf, UserError } from './errors.ts';
 
 const BSD_EXCLUSIVE_LOCK = 0x20;
 

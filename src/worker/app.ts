@@ -1,13 +1,13 @@
 import type { Server } from 'node:http';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { INIT_FILE } from '../project/layout.ts';
+import { INIT_FILE } from '../protocol/layout.ts';
+import type { Assignment } from '../protocol/messages.ts';
 import { startBash, type Child } from '../system/child.ts';
 import { emptyFolder, isFile, readIfThere } from '../system/files.ts';
 import { endProcesses, findProcesses } from '../system/processes.ts';
 import { answers, freePort, listen } from '../system/sockets.ts';
 import { JobValues } from './job-values.ts';
-import type { Assignment } from './protocol.ts';
 import { untilReady, type AppState } from './readiness.ts';
 import { scriptArguments } from './script.ts';
 

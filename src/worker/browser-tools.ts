@@ -3,11 +3,11 @@ import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { basename, join } from 'node:path';
+import type { Assignment } from '../protocol/messages.ts';
 import { readIfThere } from '../system/files.ts';
 import { onLines, sendLine } from '../system/json-lines.ts';
-import { head } from '../text.ts';
+import { head } from '../system/text.ts';
 import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
-import type { Assignment } from './protocol.ts';
 
 const LONGEST_OUTLINE = 6000;
 const OUTLINE_LINK = /^- \[Snapshot\]\((.+\.yml)\)$/m;

@@ -1,5 +1,5 @@
-import { connect, createServer } from 'node:net';
 import { createRequire } from 'node:module';
+import { connect, createServer } from 'node:net';
 import { listen, portOf } from '../system/sockets.ts';
 
 export const PLAYWRIGHT_CLI = createRequire(import.meta.url).resolve('@playwright/test/cli');

@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { messageOf } from '../errors.ts';
-import type { Unable } from '../jobs/job.ts';
+import type { Unable } from '../protocol/job.ts';
+import type { Provisions } from '../protocol/messages.ts';
+import { messageOf } from '../system/errors.ts';
 import { remove } from '../system/files.ts';
 import { forward } from '../system/sockets.ts';
-import type { Provisions } from './protocol.ts';
 
 /** Puts in place what the job is handed. If that fails, it is the settings' doing, and not the project's. */
 export async function furnish(provisions: Provisions): Promise<Unable | undefined> {

@@ -5,10 +5,10 @@
 import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { definitionsIn, valueIn, withDefinitions, withValue } from '../project/dotenv.ts';
+import type { Assignment } from '../protocol/messages.ts';
+import { definitionsIn, valueIn, withDefinitions, withValue } from '../system/dotenv.ts';
 import { isFile } from '../system/files.ts';
 import { environmentOf } from '../system/processes.ts';
-import type { Assignment } from './protocol.ts';
 
 /** A coder can edit `init.sh`, and through these it could choose what a check runs. */
 const STEERS_PROGRAMS =

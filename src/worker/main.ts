@@ -1,11 +1,17 @@
 /** The worker process. It starts inside a sandbox, waits for one job, carries it out and exits. */
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '../errors.ts';
-import type { Job } from '../jobs/job.ts';
+import type { Job } from '../protocol/job.ts';
+import {
+  HEARTBEAT_MS,
+  type Assignment,
+  type FromWorker,
+  type Provisions,
+  type ToWorker,
+} from '../protocol/messages.ts';
+import { messageOf } from '../system/errors.ts';
 import { onLines, sendLine } from '../system/json-lines.ts';
-import { runChecksJob } from './checks-job.ts';
+import { runChecksJob } from './checks/job.ts';
 import { furnish } from './furnish.ts';
-import { HEARTBEAT_MS, type Assignment, type FromWorker, type Provisions, type ToWorker } from './protocol.ts';
 import { proxyVariables } from './proxy.ts';
 
 // Scripts and agents free a port with `pkill node`. Under this name, the worker is not among the victims.

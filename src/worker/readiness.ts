@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatDuration } from '../duration.ts';
 import type { Child } from '../system/child.ts';
+import { formatDuration } from '../system/duration.ts';
 import { listeningPorts, processorTime } from '../system/processes.ts';
 import { answers } from '../system/sockets.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
-import type { Report } from '../jobs/job.ts';
+import type { Report } from '../protocol/job.ts';
 import { parseLine } from '../system/json-lines.ts';
-import { head } from '../text.ts';
+import { head } from '../system/text.ts';
 
 export const REPORT_KINDS = ['question', 'dispute', 'unfinished', 'already-works'] as const;
 

@@ -2,10 +2,10 @@ import { writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Session } from '../agents/agent.ts';
-import type { SessionJob } from '../jobs/job.ts';
+import type { SessionJob } from '../protocol/job.ts';
+import type { Assignment } from '../protocol/messages.ts';
 import { listen } from '../system/sockets.ts';
 import { serveBrowser } from './browser-tools.ts';
-import type { Assignment } from './protocol.ts';
 import type { Workbench } from './workbench.ts';
 
 /** Every agent can start an MCP server on stdio. These are served by the worker, so theirs is only a pipe to it. */

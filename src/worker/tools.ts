@@ -1,15 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { McpServer, type CallToolResult } from '@modelcontextprotocol/server';
+import { McpServer, type CallToolResult, type RegisteredTool } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
-import type { SessionJob } from '../jobs/job.ts';
 import { version } from '../package.ts';
 import { appendFeatures, newPlan } from '../plan/edit.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { count, excerpt } from '../text.ts';
-import type { Assignment } from './protocol.ts';
+import type { SessionJob } from '../protocol/job.ts';
+import type { Assignment } from '../protocol/messages.ts';
+import { TOOLS, type Tool } from '../protocol/tools.ts';
+import { count, excerpt } from '../system/text.ts';
 import { REPORT_KINDS } from './report.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -29,8 +30,9 @@ export function serveTools(connection: Socket, assignment: Assignment<SessionJob
 
 function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServer {
   const server = new McpServer({ name: 'pawl', version: version() });
+  const tools = {} as Record<Tool, RegisteredTool>;
 
-  server.registerTool(
+  tools.restart_app = server.registerTool(
     'restart_app',
     {
       description: 'Stops the app, runs init.sh again and waits until it is ready. Use this, not your own server.',
@@ -42,7 +44,7 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
     },
   );
 
-  server.registerTool(
+  tools.run_checks = server.registerTool(
     'run_checks',
     {
       description: 'Restarts the app with empty data and runs checks as the gate will. Shows failures and screenshots.',
@@ -68,7 +70,7 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
     },
   );
 
-  server.registerTool(
+  tools.report = server.registerTool(
     'report',
     {
       description: 'Tells Pawl that this session ends in something other than finished work. End your turn afterwards.',
@@ -80,20 +82,18 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
     },
   );
 
-  if (assignment.job.role === 'initializer' || assignment.job.role === 'reviewer') {
-    server.registerTool(
-      'add_features',
-      {
-        description:
-          'Validates a chunk of features and appends it to the plan. What was added survives an interruption.',
-        inputSchema: z.object({
-          project: z.string().optional().describe("The project's name, with the first chunk."),
-          features: z.array(feature).min(1).max(50),
-        }),
-      },
-      (chunk) => say(addFeatures(assignment, chunk.features, chunk.project)),
-    );
-  }
+  tools.add_features = server.registerTool(
+    'add_features',
+    {
+      description: 'Validates a chunk of features and appends it to the plan. What was added survives an interruption.',
+      inputSchema: z.object({
+        project: z.string().optional().describe("The project's name, with the first chunk."),
+        features: z.array(feature).min(1).max(50),
+      }),
+    },
+    (chunk) => say(addFeatures(assignment, chunk.features, chunk.project)),
+  );
+  for (const name of TOOLS) if (!assignment.job.tools.includes(name)) tools[name].remove();
   return server;
 }
 

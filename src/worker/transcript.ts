@@ -1,5 +1,5 @@
-import type { JobEvent, TranscriptEntry } from '../jobs/job.ts';
-import { excerpt, tail } from '../text.ts';
+import type { JobEvent, TranscriptEntry } from '../protocol/job.ts';
+import { excerpt, tail } from '../system/text.ts';
 
 const LONGEST_ENTRY = 100_000;
 const LONGEST_TRANSCRIPT = 8_000_000;

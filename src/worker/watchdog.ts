@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { formatDuration } from '../duration.ts';
-import type { Ending, SessionJob } from '../jobs/job.ts';
+import type { Ending, SessionJob } from '../protocol/job.ts';
+import { formatDuration } from '../system/duration.ts';
 import { findProcesses, processorTime } from '../system/processes.ts';
 
 const TICK_MS = 250;

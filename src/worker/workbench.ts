@@ -1,12 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CheckResult, JobEvent, SessionJob } from '../jobs/job.ts';
-import { checkFilesOf, INIT_FILE, isBrowserCheck, projectCheck } from '../project/layout.ts';
-import type { StartUpEffects } from '../repo/start-up-effects.ts';
-import { excerpt } from '../text.ts';
+import type { CheckResult, JobEvent, SessionJob } from '../protocol/job.ts';
+import { checkFilesOf, INIT_FILE, isBrowserCheck, projectCheck } from '../protocol/layout.ts';
+import type { Assignment } from '../protocol/messages.ts';
+import { excerpt } from '../system/text.ts';
 import type { App } from './app.ts';
-import type { Assignment } from './protocol.ts';
-import { Replay } from './replay.ts';
+import { Replay } from './checks/replay.ts';
+import type { StartUpEffects } from './start-up-effects.ts';
 
 /** What Pawl does on a session's behalf: before it starts, and when the agent asks through a tool. */
 export class Workbench {

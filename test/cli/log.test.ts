@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { transcriptLines } from '../../src/cli/view/transcript.ts';
+import { transcriptLines } from '../../src/views/terminal/transcript.ts';
 import { agent, checksOf, Project } from '../support/project.ts';
 
 vi.stubEnv('FORCE_COLOR', '0');

@@ -1,8 +1,8 @@
 import stringWidth from 'string-width';
 import { expect, test, vi } from 'vitest';
-import { statusReport } from '../../src/cli/view/status-report.ts';
+import { statusReport } from '../../src/views/terminal/status-report.ts';
 import { agent, project, until } from '../support/project.ts';
-import { CONTROLS, statusWith, UNRULY } from './view-events.ts';
+import { CONTROLS, statusWith, UNRULY } from '../views/terminal-events.ts';
 
 vi.stubEnv('FORCE_COLOR', '0');
 

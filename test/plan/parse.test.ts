@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { UserError } from '../../src/errors.ts';
 import { parsePlan, PLAN_SIZE_LIMIT } from '../../src/plan/parse.ts';
+import { UserError } from '../../src/system/errors.ts';
 
 const read = (plan) => parsePlan(typeof plan === 'string' ? plan : JSON.stringify(plan), 'plan.json').features;
 const one = (fields) => read([{ title: 'Borrow', ...fields }])[0];

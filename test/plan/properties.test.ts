@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { UserError } from '../../src/errors.ts';
 import { adopt, appendFeatures, setPasses } from '../../src/plan/edit.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
+import { UserError } from '../../src/system/errors.ts';
 
 const runs = { seed: 1, numRuns: 300 };
 const plan = (text) => parsePlan(text, 'plan.json');

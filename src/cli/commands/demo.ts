@@ -1,10 +1,10 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { UserError } from '../../errors.ts';
 import { shipped } from '../../package.ts';
-import { BRIEF_FILE } from '../../project/layout.ts';
-import { shellWord } from '../../text.ts';
+import { BRIEF_FILE } from '../../protocol/layout.ts';
+import { UserError } from '../../system/errors.ts';
+import { shellWord } from '../../system/text.ts';
 import type { RunFlags } from '../flags.ts';
 import { runInTerminal } from './run.ts';
 

@@ -3,21 +3,21 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
 import { payerOf } from '../../agents/credentials.ts';
-import { messageOf } from '../../errors.ts';
+import type { ProjectOptions } from '../../api/options.ts';
+import { requireCommitted, seedsOf } from '../../api/preflight.ts';
+import { openProjectFolder } from '../../api/project-folder.ts';
+import { readSnapshot } from '../../api/snapshot.ts';
+import { verify } from '../../api/verify.ts';
 import { planFilesOf } from '../../project/load.ts';
-import { requireCommitted, seedsOf } from '../../run/preflight.ts';
-import type { ProjectOptions } from '../../run/options.ts';
-import { openSite } from '../../run/site.ts';
-import { verify } from '../../run/verify.ts';
 import { writeCommit } from '../../repo/commit.ts';
-import { Repository } from '../../repo/repository.ts';
 import { requireGit } from '../../repo/git-version.ts';
+import { Repository } from '../../repo/repository.ts';
 import { trialFiles } from '../../runners/local/trial.ts';
 import { requireChromium, requireSandbox } from '../../sandbox/requirements.ts';
 import { describeAgents } from '../../settings/agents.ts';
-import { readSnapshot } from '../../status/read.ts';
+import { messageOf } from '../../system/errors.ts';
 import { remove } from '../../system/files.ts';
-import { count, plain } from '../../text.ts';
+import { count, plain } from '../../system/text.ts';
 import type { Flags } from '../flags.ts';
 
 interface Finding {
@@ -52,7 +52,7 @@ export async function doctorCommand({
   await examine('browser', () => requireChromium(env));
   if (findings.every(({ ok }) => ok)) await examine('trial', trial);
   await examine('agent', async () =>
-    describeAgents((await openSite(options)).settings, env, (agent) => payerOf(agent, env)).join('\n'),
+    describeAgents((await openProjectFolder(options)).settings, env, (agent) => payerOf(agent, env)).join('\n'),
   );
   await examine('project', () => describeProject(options));
 
@@ -76,12 +76,12 @@ async function trial(): Promise<string> {
 }
 
 async function describeProject(options: ProjectOptions): Promise<string> {
-  const site = await openSite(options);
-  if (!planFilesOf(site.settings).some((file) => existsSync(join(site.directory, file))))
-    return `no plan in ${site.directory} yet`;
+  const folder = await openProjectFolder(options);
+  if (!planFilesOf(folder.settings).some((file) => existsSync(join(folder.directory, file))))
+    return `no plan in ${folder.directory} yet`;
   const snapshot = await readSnapshot(options);
   // For a folder with a plan and no commit, this throws what `pawl run` would.
-  if (snapshot.project.unborn) await seedsOf(site, {});
+  if (snapshot.project.unborn) await seedsOf(folder, {});
   if (snapshot.repository) await requireCommitted(snapshot, snapshot.repository, snapshot.project);
   return `${count(snapshot.project.plan!.features.length, 'feature')} in ${snapshot.project.planFile}`;
 }

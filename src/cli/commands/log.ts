@@ -1,17 +1,17 @@
-import type { TranscriptEntry } from '../../jobs/job.ts';
-import { CHORES, nameOf } from '../../journal/chores.ts';
+import { commandOn } from '../../api/commands.ts';
+import { readSnapshot, type Snapshot } from '../../api/snapshot.ts';
 import { readEvents, readTranscript } from '../../journal/read.ts';
+import { CHORES, nameOf } from '../../model/chores.ts';
 import { noSuchFeature } from '../../project/project.ts';
-import { applyToHistory, newHistory, type History, type SessionRecord } from '../../status/history.ts';
-import { commandOn } from '../../status/phrases.ts';
-import { readSnapshot, type Snapshot } from '../../status/read.ts';
-import { oneLine } from '../../text.ts';
+import type { TranscriptEntry } from '../../protocol/job.ts';
+import { oneLine } from '../../system/text.ts';
+import { applyToHistory, newHistory, type History, type SessionRecord } from '../../views/status/history.ts';
+import { inFull } from '../../views/terminal/advice.ts';
+import { wrap } from '../../views/terminal/layout.ts';
+import { currentPage, print } from '../../views/terminal/page.ts';
+import { sessionList } from '../../views/terminal/session-list.ts';
+import { sessionLog, verdictRows } from '../../views/terminal/task-log.ts';
 import type { Flags } from '../flags.ts';
-import { inFull } from '../view/advice.ts';
-import { wrap } from '../view/layout.ts';
-import { currentPage, print } from '../view/page.ts';
-import { sessionList } from '../view/session-list.ts';
-import { sessionLog, verdictRows } from '../view/task-log.ts';
 
 export async function logCommand(id: string | undefined, flags: Flags): Promise<void> {
   const { json, ...options } = flags;

@@ -1,11 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
-import { UserError } from '../../errors.ts';
-import type { RunOptions } from '../../run/options.ts';
-import type { RunResult } from '../../run/build.ts';
-import { run } from '../../run/run.ts';
+import type { RunResult } from '../../api/build.ts';
+import type { RunOptions } from '../../api/options.ts';
+import { run } from '../../index.ts';
+import { UserError } from '../../system/errors.ts';
+import { openView } from '../../views/terminal/view.ts';
 import type { RunFlags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
-import { openView } from '../view/view.ts';
 
 export async function runCommand(brief: string | undefined, flags: RunFlags): Promise<void> {
   await runInTerminal(brief, flags);

@@ -1,7 +1,7 @@
-import type { SteeringBody } from '../../journal/events.ts';
-import { steer } from '../../run/steer.ts';
-import { confirmation } from '../../status/phrases.ts';
-import { plain } from '../../text.ts';
+import { steer } from '../../api/steer.ts';
+import type { SteeringBody } from '../../model/events.ts';
+import { plain } from '../../system/text.ts';
+import { confirmation } from '../../views/status/phrases.ts';
 import type { Flags, RunFlags } from '../flags.ts';
 
 export async function steerCommand(message: SteeringBody, { json, ...options }: Flags): Promise<void> {

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
-import { serveDashboard } from '../../dashboard/server.ts';
-import { EXIT_STATUS } from '../../run/outcome.ts';
+import { EXIT_STATUS } from '../../api/closing-message.ts';
+import { serveDashboard } from '../../views/dashboard/server.ts';
 import type { Flags, RunFlags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
 

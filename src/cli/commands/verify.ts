@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { styleText } from 'node:util';
-import { verify, type Verdict, type Verification } from '../../run/verify.ts';
-import { oneLine, plain } from '../../text.ts';
+import { verify, type Verdict, type Verification } from '../../api/verify.ts';
+import { oneLine, plain } from '../../system/text.ts';
+import { junitReport } from '../../views/junit.ts';
 import type { Flags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
-import { junitReport } from '../junit.ts';
 
 export async function verifyCommand(
   ids: string[],

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
-import { UserError } from '../../errors.ts';
-import { locateRemote } from '../../repo/remote.ts';
-import { EXIT_STATUS } from '../../run/outcome.ts';
-import { serve } from '../../runners/queue/worker/serve.ts';
+import { EXIT_STATUS } from '../../api/closing-message.ts';
 import { requireGit } from '../../repo/git-version.ts';
+import { locateRemote } from '../../repo/remote.ts';
+import { serve } from '../../runners/queue/worker/serve.ts';
 import { requireSandbox } from '../../sandbox/requirements.ts';
 import { loadSettings } from '../../settings/load.ts';
-import { plain } from '../../text.ts';
+import { UserError } from '../../system/errors.ts';
+import { plain } from '../../system/text.ts';
 import type { Flags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
 

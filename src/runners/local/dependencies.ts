@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import type { ChecksJob } from '../../jobs/job.ts';
+import type { ChecksJob } from '../../protocol/job.ts';
 import type { Checkout } from '../../repo/checkout.ts';
 import { remove } from '../../system/files.ts';
 

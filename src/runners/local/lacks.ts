@@ -1,15 +1,15 @@
 /** `init.sh` may work by hand and fail in a job. This names what it had by hand, and the setting that hands that over. */
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
-import { DEBRIS } from '../../project/file-kinds.ts';
-import { INIT_FILE } from '../../project/layout.ts';
+import { DEBRIS } from '../../protocol/file-kinds.ts';
+import { INIT_FILE } from '../../protocol/layout.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { outputIn } from '../../repo/screening.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { expandHome } from '../../sandbox/visibility.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { isInside, realPathOf } from '../../system/files.ts';
-import { listed, oneLine, wordsOf } from '../../text.ts';
+import { listed, oneLine, wordsOf } from '../../system/text.ts';
 import { cacheFolder } from './workspaces.ts';
 
 const MOST_NAMED = 5;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { credentialFor } from '../../agents/credentials.ts';
-import { budgetUsedBy } from '../../jobs/budget.ts';
+import { budgetUsedBy } from '../../protocol/budget.ts';
 import type {
   ChecksJob,
   ChecksResult,
@@ -10,7 +10,7 @@ import type {
   SessionJob,
   SessionResult,
   Unable,
-} from '../../jobs/job.ts';
+} from '../../protocol/job.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { Meter } from '../../sandbox/relay/meter.ts';
 import type { ModelRelay } from '../../sandbox/relay/relay.ts';
@@ -18,8 +18,8 @@ import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { readIfThere } from '../../system/files.ts';
 import type { Runner, Watcher } from '../runner.ts';
+import { fullDisk, noWorker, registryOutage } from './infrastructure-errors.ts';
 import { lacksOf } from './lacks.ts';
-import { fullDisk, noWorker, registryOutage } from './mishaps.ts';
 import { Pool } from './pool.ts';
 import { PortSharing } from './port-sharing.ts';
 import type { Shared, SlotKind } from './slot.ts';
@@ -57,7 +57,7 @@ export class LocalRunner implements Runner {
     this.#sandbox = sandbox;
     this.#folder = workspacesOf(repository, env);
     this.#pool = new Pool(this.#folder, shared);
-    // All jobs share one proxy, so any running job can carry the news.
+    // All jobs share one proxy, so any running job can report a denied host.
     sandbox.network.onDenied = (host) => this.#watchers.values().next().value?.emit({ type: 'host-denied', host });
     if (!sandbox.sharesLoopback) this.#ports.learn(false);
   }
@@ -89,7 +89,7 @@ export class LocalRunner implements Runner {
     this.#watchers.add(watcher);
     try {
       const result = this.#ports.during<SessionResult | ChecksResult>(() =>
-        job.kind === 'session' ? this.#holdSession(job, watcher) : this.#runChecks(job, watcher),
+        job.kind === 'session' ? this.#runSession(job, watcher) : this.#runChecks(job, watcher),
       );
       return (await result) as ResultOf<J>;
     } finally {
@@ -120,7 +120,7 @@ export class LocalRunner implements Runner {
     return unable;
   }
 
-  async #holdSession(job: SessionJob, watcher: Watcher): Promise<SessionResult> {
+  async #runSession(job: SessionJob, watcher: Watcher): Promise<SessionResult> {
     const { network } = this.#sandbox;
     const credential = credentialFor(job.agent, this.#shared.env);
     const unfit = job.needsBrowser && (await this.#tryTheMachine(job, watcher));

@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Job, SessionJob } from '../../jobs/job.ts';
 import { shipped } from '../../package.ts';
-import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../project/layout.ts';
+import type { Job, SessionJob } from '../../protocol/job.ts';
+import { DEPENDENCY_FOLDERS, INIT_FILE, NOTES_FILE } from '../../protocol/layout.ts';
+import { AGENT_MARK, SPARE_GIT_FOLDER, type Provisions } from '../../protocol/messages.ts';
 import { Checkout } from '../../repo/checkout.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { saveWorkspace } from '../../repo/save-workspace.ts';
@@ -12,7 +13,6 @@ import { clearFolder, makeRealFolder, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
-import { AGENT_MARK, SPARE_GIT_FOLDER, type Provisions } from '../../worker/protocol.ts';
 import { dropUntrustedDependencies } from './dependencies.ts';
 import { WorkerProcess } from './worker-process.ts';
 
@@ -34,7 +34,7 @@ export interface Shared {
 const START_WORKER = 'exec "$PAWL_RUNTIME" "$PAWL_PROGRAM"';
 
 /** Keeps git from removing the checks folder, which would take its read-only mount with it. */
-const MOUNT_KEEPER = '.pawl-mount';
+const MOUNT_PLACEHOLDER = '.pawl-mount';
 
 /** Exists for as long as the workspace holds a session's work that is in no commit. */
 export const UNSAVED_FILE = 'unsaved.json';
@@ -167,7 +167,10 @@ export class Slot {
       const unsaved: Unsaved = { commit, ref, role, planFile, checksFolder, allowCommit };
       return writeFileSync(this.#unsavedFile, JSON.stringify(unsaved));
     }
-    const only = { names: DEPENDENCY_FOLDERS.map((name) => `${name}/`), paths: [`${checksFolder}/${MOUNT_KEEPER}`] };
+    const only = {
+      names: DEPENDENCY_FOLDERS.map((name) => `${name}/`),
+      paths: [`${checksFolder}/${MOUNT_PLACEHOLDER}`],
+    };
     await this.#checkout.reset(commit, { checksFolder, only });
     if (this.kind === 'gate') await dropUntrustedDependencies(job, this.#checkout, this.#folder);
   }
@@ -192,7 +195,8 @@ export class Slot {
 
   #makeChecksFolder(checksFolder: string): string {
     const path = makeRealFolder(this.#workspace, checksFolder);
-    if (!lstatSync(join(path, MOUNT_KEEPER), { throwIfNoEntry: false })) writeFileSync(join(path, MOUNT_KEEPER), '');
+    if (!lstatSync(join(path, MOUNT_PLACEHOLDER), { throwIfNoEntry: false }))
+      writeFileSync(join(path, MOUNT_PLACEHOLDER), '');
     return path;
   }
 }

@@ -1,10 +1,10 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
+import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../protocol/messages.ts';
 import { killQuietly } from '../../system/child.ts';
 import { onLines, sendLine } from '../../system/json-lines.ts';
 import { endProcesses } from '../../system/processes.ts';
-import { tail } from '../../text.ts';
-import { HEARTBEAT_MS, type FromWorker, type ToWorker } from '../../worker/protocol.ts';
+import { tail } from '../../system/text.ts';
 
 /** Missed heartbeats before a worker counts as frozen. They are counted, not timed, in case the machine sleeps. */
 const SILENT_BEATS = 45;

@@ -5,13 +5,13 @@
  * A *delivery* is a job on the queue, and an *execution* is one worker's go at it. The last execution to begin counts.
  */
 import * as z from 'zod';
-import type { Job, JobEvent } from '../../jobs/job.ts';
 import { version } from '../../package.ts';
+import type { Job, JobEvent } from '../../protocol/job.ts';
 import { isRemoteAddress } from '../../repo/remote.ts';
 
 export const PREFIX = 'pawl';
 
-/** How often a run renews its orders, and a worker its place on the roster. */
+/** How often a run renews its orders, and a worker its place on the registry. */
 export const PULSE_MS = 1000;
 /** Orders lapse this long after their run has died. */
 export const ORDERS_MS = 3000;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
-import { messageOf, UserError } from '../../errors.ts';
+import { messageOf, UserError } from '../../system/errors.ts';
 
 const CONNECT_MS = 5000;
 const RECONNECT_MS = 500;

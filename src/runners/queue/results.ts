@@ -1,4 +1,4 @@
-import type { ChecksResult, Job, SessionResult, Unable } from '../../jobs/job.ts';
+import type { ChecksResult, Job, SessionResult, Unable } from '../../protocol/job.ts';
 
 export type Result = SessionResult | ChecksResult;
 

@@ -1,9 +1,10 @@
 /** Whatever comes out of the queue is untrusted. `toZod` makes the compiler hold each schema to its type. */
 import * as z from 'zod';
-import { AGENT_NAMES, PROVIDER_NAMES } from '../../agents/catalogue.ts';
-import { LONGEST_TIMER } from '../../duration.ts';
-import type { ChecksResult, Job, JobEvent, SessionResult } from '../../jobs/job.ts';
+import { AGENT_NAMES, PROVIDER_NAMES } from '../../protocol/agents.ts';
+import { ROLES, type ChecksResult, type Job, type JobEvent, type SessionResult } from '../../protocol/job.ts';
+import { TOOLS } from '../../protocol/tools.ts';
 import { projectPath } from '../../settings/schema.ts';
+import { LONGEST_TIMER } from '../../system/duration.ts';
 import { idSchema } from './protocol.ts';
 
 const text = z.string();
@@ -25,11 +26,12 @@ export const jobSchema = z.toZod<Job>()(
     z.object({
       ...anyJob,
       kind: z.literal('session'),
-      role: z.enum(['initializer', 'coder', 'tester', 'reviewer', 'tidier']),
+      role: z.enum(ROLES),
       feature: text.optional(),
       attempt: z.int(),
       disputed: z.array(text),
       prompt: text,
+      tools: z.array(z.enum(TOOLS)),
       mentioned: commit.optional(),
       agent: z.object({
         name: z.enum([...AGENT_NAMES, 'command', 'acp']),

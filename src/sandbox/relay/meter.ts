@@ -1,5 +1,5 @@
-import type { Figure } from '../../agents/agent.ts';
-import type { Cost } from '../../jobs/job.ts';
+import type { Cost } from '../../protocol/job.ts';
+import type { Figure } from '../../protocol/messages.ts';
 
 /**
  * What one session has cost. The relay does the counting. The price is the library's, or for a model that it does not

@@ -1,6 +1,6 @@
 import { calcPrice, extractUsage, findProvider, type Usage } from '@pydantic/genai-prices';
-import { countTokens } from '../../jobs/budget.ts';
-import type { Cost } from '../../jobs/job.ts';
+import { countTokens } from '../../protocol/budget.ts';
+import type { Cost } from '../../protocol/job.ts';
 import type { Reply } from './reply.ts';
 import type { ModelCall } from './request.ts';
 

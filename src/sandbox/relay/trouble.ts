@@ -1,10 +1,10 @@
 /** What a failed model call means for its session, whichever provider answered and whichever agent asked. Pure. */
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Credential } from '../../agents/credentials.ts';
-import { codeOf, messageOf } from '../../errors.ts';
-import type { Ending } from '../../jobs/job.ts';
+import type { Ending } from '../../protocol/job.ts';
+import { codeOf, messageOf } from '../../system/errors.ts';
 import { parseLine } from '../../system/json-lines.ts';
-import { oneLine } from '../../text.ts';
+import { oneLine } from '../../system/text.ts';
 import type { Reply } from './reply.ts';
 import { resetOf } from './reset-time.ts';
 

@@ -1,4 +1,4 @@
-import type { Outcome } from '../check-run.ts';
+import type { CheckAttempt } from '../checks/kind.ts';
 
 /** How the worker sets up one run of Playwright, through the variable `PAWL_SUITE`. */
 export interface SuiteOptions {
@@ -18,7 +18,7 @@ export interface SuiteOptions {
 
 export type FromReporter =
   | { type: 'loaded' }
-  | { type: 'outcome'; outcome: Outcome }
+  | { type: 'attempt'; attempt: CheckAttempt }
   | { type: 'no-browser'; detail: string }
   | { type: 'done' };
 

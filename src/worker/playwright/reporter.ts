@@ -3,21 +3,24 @@ import { Socket } from 'node:net';
 import { join, relative } from 'node:path';
 import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
 import { sendLine } from '../../system/json-lines.ts';
-import { excerpt, head, plain } from '../../text.ts';
-import type { Outcome } from '../check-run.ts';
+import { excerpt, head, plain } from '../../system/text.ts';
+import type { Case, CheckAttempt } from '../checks/kind.ts';
 import { suiteOptions, type FromReporter } from './messages.ts';
 
-interface Tally extends Pick<Outcome, 'ms' | 'judged' | 'attachments'> {
+interface Tally extends Pick<CheckAttempt, 'cases' | 'ms' | 'judged' | 'attachments'> {
   testsLeft: number;
   assertions: number;
 }
 
-/** Gives each spec file one verdict, on a channel that neither the app nor the specs' own processes have. */
+/** Reports each spec file's cases, on a channel that neither the app nor the specs' own processes have. */
 export default class PawlReporter implements Reporter {
   readonly #options = suiteOptions();
   readonly #channel = new Socket({ fd: 3, readable: false }).unref();
   readonly #open = new Map<string, Tally>(
-    this.#options.files.map((file) => [file, { testsLeft: 0, assertions: 0, ms: 0, judged: [], attachments: [] }]),
+    this.#options.files.map((file) => [
+      file,
+      { testsLeft: 0, assertions: 0, cases: [], ms: 0, judged: [], attachments: [] },
+    ]),
   );
   readonly #errors: string[] = [];
 
@@ -34,7 +37,7 @@ export default class PawlReporter implements Reporter {
     if (suite.allTests().length === 0) return;
     for (const test of suite.allTests()) this.#open.get(this.#fileOf(test))!.testsLeft++;
     for (const [file, tally] of this.#open) {
-      if (tally.testsLeft === 0) this.#conclude(file, 'invalid', 'The check holds no test.');
+      if (tally.testsLeft === 0) this.#conclude(file);
     }
   }
 
@@ -55,15 +58,13 @@ export default class PawlReporter implements Reporter {
       ...result.attachments.flatMap(({ path }) => (path && /\.(png|jpe?g|zip)$/.test(path) ? path : [])),
     );
 
-    const output = [`${test.title}:`, ...result.errors.map(describe)].join('\n');
+    const { status, output } = judge(test, result);
     if (result.errors[0]?.message?.startsWith('Error: browserType.launch'))
-      this.#send({ type: 'no-browser', detail: output });
-    else if (result.status === 'skipped') this.#conclude(file, 'invalid', `"${test.title}" is skipped.`);
-    else if (result.status !== 'passed') this.#conclude(file, 'failed', excerpt(output, 3000) + pageOutline(result));
-    else if (test.expectedStatus !== 'passed') this.#conclude(file, 'invalid', `"${test.title}" is marked to fail.`);
-    else if (--tally.testsLeft > 0) return;
-    else if (tally.assertions > 0) this.#conclude(file, 'passed', '');
-    else this.#conclude(file, 'invalid', 'The check asserts nothing: it never calls expect.');
+      return this.#send({ type: 'no-browser', detail: describeFailure(test, result) });
+    tally.cases.push({ name: test.title, status, output: this.#local(output) });
+    if (status !== 'passed') this.#conclude(file);
+    else if (--tally.testsLeft === 0)
+      this.#conclude(file, tally.assertions > 0 ? undefined : 'The check asserts nothing: it never calls expect.');
   }
 
   /** One file that cannot be loaded stops them all. It gets the blame, and the others are left to be run again. */
@@ -73,18 +74,24 @@ export default class PawlReporter implements Reporter {
       const named = files.filter((file) => this.#errors.some((error) => error.includes(`/${file}`)));
       for (const file of named.length > 0 ? named : files) {
         const error = this.#errors.find((text) => text.includes(`/${file}`)) ?? this.#errors.join('\n');
-        this.#conclude(file, 'invalid', `The check could not be loaded.\n${head(error, 1500)}`);
+        this.#conclude(file, `The check could not be loaded.\n${head(error, 1500)}`);
       }
     }
     this.#send({ type: 'done' });
   }
 
-  #conclude(file: string, status: Outcome['status'], output: string): void {
-    const { ms, judged, attachments } = this.#open.get(file)!;
+  /** `invalid` says what is wrong with the file as a whole. */
+  #conclude(file: string, invalid?: string): void {
+    const { cases, ms, judged, attachments } = this.#open.get(file)!;
     this.#open.delete(file);
-    const local = plain(output).replaceAll(`${this.#options.workspace}/`, '');
-    this.#send({ type: 'outcome', outcome: { file, status, output: local, ms, judged, attachments } });
-    if (this.#open.size === 0 || (status === 'failed' && this.#options.stopAtFailure)) this.#send({ type: 'done' });
+    if (invalid) cases.push({ name: file, status: 'invalid', output: this.#local(invalid) });
+    this.#send({ type: 'attempt', attempt: { file, cases, ms, judged, attachments } });
+    const stops = this.#options.stopAtFailure && cases.at(-1)?.status === 'failed';
+    if (this.#open.size === 0 || stops) this.#send({ type: 'done' });
+  }
+
+  #local(output: string): string {
+    return plain(output).replaceAll(`${this.#options.workspace}/`, '');
   }
 
   #fileOf(test: TestCase): string {
@@ -96,6 +103,18 @@ export default class PawlReporter implements Reporter {
   #send(message: FromReporter): void {
     sendLine(this.#channel, message);
   }
+}
+
+function judge(test: TestCase, result: TestResult): Omit<Case, 'name'> {
+  if (result.status === 'skipped') return { status: 'invalid', output: `"${test.title}" is skipped.` };
+  if (result.status !== 'passed')
+    return { status: 'failed', output: excerpt(describeFailure(test, result), 3000) + pageOutline(result) };
+  if (test.expectedStatus !== 'passed') return { status: 'invalid', output: `"${test.title}" is marked to fail.` };
+  return { status: 'passed', output: '' };
+}
+
+function describeFailure(test: TestCase, result: TestResult): string {
+  return [`${test.title}:`, ...result.errors.map(describe)].join('\n');
 }
 
 /** What hooks and fixtures assert is about the set-up, not about the feature. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import type { Job, JobEvent } from '../../../jobs/job.ts';
+import type { Job, JobEvent } from '../../../protocol/job.ts';
 import { parseLine } from '../../../system/json-lines.ts';
-import { oneLine } from '../../../text.ts';
+import { oneLine } from '../../../system/text.ts';
 import { STOP_GRACE_MS, type Piece } from '../protocol.ts';
 import { endedBy, type Result } from '../results.ts';
 import { checksResultSchema, eventSchema, sessionResultSchema } from '../schemas.ts';

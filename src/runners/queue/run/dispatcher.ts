@@ -1,7 +1,7 @@
 import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { messageOf } from '../../../errors.ts';
-import type { Job } from '../../../jobs/job.ts';
+import type { Job } from '../../../protocol/job.ts';
+import { messageOf } from '../../../system/errors.ts';
 import { parseLine } from '../../../system/json-lines.ts';
 import {
   inboxKey,

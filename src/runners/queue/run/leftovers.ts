@@ -4,25 +4,25 @@ import type { Remote } from '../../../repo/remote.ts';
 import { LOCK_MS, ORDERS_MS, PULSE_MS, refsOf, treeRef } from '../protocol.ts';
 import { unlessAborted } from '../waiting.ts';
 import type { Dispatcher } from './dispatcher.ts';
-import type { Ledger } from './ledger.ts';
+import type { PendingSessions } from './pending-sessions.ts';
 
 const POLL_MS = 100;
 const TRANSFER_MS = 120_000;
 const CLEAN_UP_MS = 10_000;
 
-export interface Parts {
+export interface RunResources {
   dispatcher: Dispatcher;
   remote: Remote;
-  ledger: Ledger;
+  pending: PendingSessions;
 }
 
 /** Waits for the workers of an earlier run to notice that it is dead, and fetches the trees that they save. */
-export async function salvageRun({ dispatcher, remote, ledger }: Parts, run: string): Promise<void> {
+export async function salvageRun({ dispatcher, remote, pending }: RunResources, run: string): Promise<void> {
   const dead = await within(ORDERS_MS + PULSE_MS, async () => !(await dispatcher.isAlive(run)));
-  // A copy of the project's folder has a copy of the ledger, and the original's run may be going on.
-  if (!dead && dispatcher.connected) return ledger.dropRun(run);
+  // A copy of the project's folder has a copy of its pending sessions, and the original's run may be going on.
+  if (!dead && dispatcher.connected) return pending.dropRun(run);
 
-  const sessions = ledger.sessionsOf(run);
+  const sessions = pending.sessionsOf(run);
   if (sessions.length === 0) return;
   await Promise.all(
     sessions.map(({ delivery }) => within(2 * LOCK_MS, () => dispatcher.withdraw('session', delivery))),
@@ -34,14 +34,14 @@ export async function salvageRun({ dispatcher, remote, ledger }: Parts, run: str
     const tree = refs.find((name) => name.startsWith(treeRef(run, delivery, execution)));
     // A tree that git refuses must not stop every later run.
     if (tree) await remote.fetch([[tree, ref]], signal, { strict: true }).catch(() => {});
-    ledger.dropSession(delivery);
+    pending.dropSession(delivery);
   }
 }
 
 /** Removes the refs of every run that has no tree outstanding. What cannot be removed now is left to the next run. */
-export async function cleanUp({ remote, ledger }: Parts): Promise<void> {
+export async function cleanUp({ remote, pending }: RunResources): Promise<void> {
   const signal = AbortSignal.timeout(CLEAN_UP_MS);
-  for (const run of ledger.runs.filter((one) => ledger.sessionsOf(one).length === 0)) {
+  for (const run of pending.runs.filter((one) => pending.sessionsOf(one).length === 0)) {
     try {
       const refs = await remote.list(refsOf(run), signal);
       await remote.push(
@@ -51,7 +51,7 @@ export async function cleanUp({ remote, ledger }: Parts): Promise<void> {
     } catch {
       return;
     }
-    ledger.dropRun(run);
+    pending.dropRun(run);
   }
 }
 

@@ -1,61 +1,61 @@
 import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
-import { messageOf } from '../../../errors.ts';
-import type { Job, JobEvent } from '../../../jobs/job.ts';
+import type { Job, JobEvent } from '../../../protocol/job.ts';
 import { RemoteError, type Remote } from '../../../repo/remote.ts';
+import { messageOf } from '../../../system/errors.ts';
 import { commitsOf, refsOf, remoteSchema, senderSchema, treeRef, type Answer } from '../protocol.ts';
 import { endedBy, INTERRUPTED } from '../results.ts';
 import { jobSchema } from '../schemas.ts';
-import type { Depot } from './depot.ts';
-import { Leash } from './leash.ts';
+import { ExecutionLease } from './lease.ts';
 import { Outbox } from './outbox.ts';
+import type { WorkerRepository } from './repository.ts';
 
 const PUSH_MS = 10 * 60_000;
 
 const contentsSchema = z.object({ remote: remoteSchema, job: jobSchema });
 
 /** What the executions on one worker share. */
-export interface Post {
+export interface WorkerContext {
   redis: Redis;
   name: string;
-  depotFor: (remote: string, commit: string) => Promise<Depot>;
+  repositoryFor: (remote: string, commit: string) => Promise<WorkerRepository>;
   log: (text: string) => void;
 }
 
 /** One go at a delivery: fetch its commits, carry it out as a local run would, push the tree, and answer. */
 export class Execution {
   readonly #id = randomUUID();
-  readonly #post: Post;
+  readonly #context: WorkerContext;
   readonly #kind: Job['kind'];
   readonly #envelope: unknown;
   readonly #sender: z.infer<typeof senderSchema>;
-  readonly #leash: Leash;
+  readonly #lease: ExecutionLease;
   readonly #outbox: Outbox;
 
-  constructor(post: Post, kind: Job['kind'], envelope: unknown) {
-    this.#post = post;
+  constructor(context: WorkerContext, kind: Job['kind'], envelope: unknown) {
+    this.#context = context;
     this.#kind = kind;
     this.#envelope = envelope;
     const { run, delivery } = (this.#sender = senderSchema.parse(envelope));
-    this.#leash = new Leash(post.redis, run, delivery, this.#id);
-    this.#outbox = new Outbox(post.redis, run, { delivery, execution: this.#id });
+    this.#lease = new ExecutionLease(context.redis, run, delivery, this.#id);
+    this.#outbox = new Outbox(context.redis, run, { delivery, execution: this.#id });
   }
 
   async carryOut(): Promise<void> {
     try {
-      if (!(await this.#leash.attach())) return;
-      this.#emit({ type: 'assigned', machine: this.#post.name });
+      if (!(await this.#lease.attach())) return;
+      this.#emit({ type: 'assigned', machine: this.#context.name });
       this.#outbox.send(await this.#answer());
       await this.#outbox.flush();
     } finally {
-      this.#leash.release();
+      this.#lease.release();
     }
   }
 
   /** It still answers, and a session's tree is still saved. */
   interrupt(): void {
-    this.#leash.release();
+    this.#lease.release();
   }
 
   #emit(event: JobEvent): void {
@@ -66,14 +66,14 @@ export class Execution {
     const { data, error: invalid } = contentsSchema.safeParse(this.#envelope);
     if (!data) return this.#unable(`The job is not valid.\n${z.prettifyError(invalid)}`, true);
     const { remote, job } = data;
-    const { signal } = this.#leash;
-    this.#post.log(describe(job));
+    const { signal } = this.#lease;
+    this.#context.log(describe(job));
 
     try {
-      const depot = await this.#post.depotFor(remote, job.commit);
-      await depot.stock(this.#sender.run, commitsOf(job), signal);
-      const { result, tree } = await depot.run(job, { signal, emit: (event) => this.#emit(event) });
-      return { result, saved: tree !== undefined && (await this.#push(depot.remote, tree)) };
+      const repository = await this.#context.repositoryFor(remote, job.commit);
+      await repository.stock(this.#sender.run, commitsOf(job), signal);
+      const { result, tree } = await repository.run(job, { signal, emit: (event) => this.#emit(event) });
+      return { result, saved: tree !== undefined && (await this.#push(repository.remote, tree)) };
     } catch (error) {
       if (signal.aborted) return { result: endedBy(this.#kind, INTERRUPTED), saved: false };
       // The remote may be back in a moment. A missing key, or a sandbox that will not start, needs a person.
@@ -85,13 +85,13 @@ export class Execution {
     const { run, delivery } = this.#sender;
     const signal = AbortSignal.timeout(PUSH_MS);
     // Once a run has cleaned up, nobody would ever fetch or remove this tree.
-    if (!this.#leash.confirmed && (await remote.list(refsOf(run), signal)).length === 0) return false;
+    if (!this.#lease.confirmed && (await remote.list(refsOf(run), signal)).length === 0) return false;
     await remote.push([[treeRef(run, delivery, this.#id), tree]], signal);
     return true;
   }
 
   #unable(detail: string, lasting: boolean): Answer {
-    this.#post.log(detail);
+    this.#context.log(detail);
     return { result: endedBy(this.#kind, { kind: 'unable', detail, lasting }), saved: false };
   }
 }

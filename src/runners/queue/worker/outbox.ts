@@ -38,12 +38,12 @@ export class Outbox {
   async #drain(): Promise<void> {
     for (let text; (text = this.#unsent.shift()) !== undefined;) {
       // The run sees from the numbers that a piece is missing, and queues the job again.
-      await this.#post({ ...this.#sender, index: this.#index++, text }).catch(() => {});
+      await this.#context({ ...this.#sender, index: this.#index++, text }).catch(() => {});
     }
     this.#sending = undefined;
   }
 
-  async #post(piece: Piece): Promise<void> {
+  async #context(piece: Piece): Promise<void> {
     const key = inboxKey(this.#run);
     while ((await this.#redis.xlen(key)) >= MOST_UNREAD) {
       if (!(await this.#redis.exists(ordersKey(this.#run)))) return;

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Worker } from 'bullmq';
-import type { Job } from '../../../jobs/job.ts';
 import { version } from '../../../package.ts';
-import { count } from '../../../text.ts';
+import type { Job } from '../../../protocol/job.ts';
+import { count } from '../../../system/text.ts';
 import { LOCK_MS, PREFIX, PULSE_MS, queueName } from '../protocol.ts';
 import { connect, hostOf } from '../redis.ts';
-import { signIn, signOut } from '../roster.ts';
 import { repeat, unlessAborted } from '../waiting.ts';
-import { Depot, type Machine } from './depot.ts';
-import { Execution, type Post } from './execution.ts';
+import { signIn, signOut } from '../worker-registry.ts';
+import { Execution, type WorkerContext } from './execution.ts';
+import { WorkerRepository, type Machine } from './repository.ts';
 
 /** One gate run may spread its checks over four jobs, while each session's new check waits for its proof. */
 const EXTRA_CHECK_JOBS = 4;
@@ -17,7 +17,7 @@ const STALLED_CHECK_MS = 2000;
 /** For sessions to stop, push their trees and answer. */
 const HAND_OVER_MS = 30_000;
 
-export interface WorkerOptions extends Pick<Post, 'name' | 'log'> {
+export interface WorkerOptions extends Pick<WorkerContext, 'name' | 'log'> {
   queue: string;
   /** Stands in for the remote that each job names. */
   remote?: string;
@@ -28,21 +28,21 @@ export interface WorkerOptions extends Pick<Post, 'name' | 'log'> {
 /** Takes jobs from the queue until `signal` aborts, and then hands on those that it holds. */
 export async function serve({ queue, remote, machine, name, log, signal }: WorkerOptions): Promise<void> {
   const redis = await connect(queue);
-  const depots = new Map<string, Promise<Depot>>();
+  const repositories = new Map<string, Promise<WorkerRepository>>();
   const executions = new Set<Execution>();
 
-  const depotFor: Post['depotFor'] = (named, commit) => {
+  const repositoryFor: WorkerContext['repositoryFor'] = (named, commit) => {
     const [url, objectFormat] = [remote ?? named, commit.length === 40 ? 'sha1' : 'sha256'];
     const key = `${objectFormat} ${url}`;
-    const depot = depots.get(key) ?? Depot.open(url, objectFormat, machine);
-    depots.set(key, depot);
-    depot.catch(() => depots.delete(key));
-    return depot;
+    const repository = repositories.get(key) ?? WorkerRepository.open(url, objectFormat, machine);
+    repositories.set(key, repository);
+    repository.catch(() => repositories.delete(key));
+    return repository;
   };
 
   const take = (kind: Job['kind'], concurrency: number): Worker => {
     const execute = async ({ data }: { data: unknown }): Promise<void> => {
-      const execution = new Execution({ redis, name, depotFor, log }, kind, data);
+      const execution = new Execution({ redis, name, repositoryFor, log }, kind, data);
       executions.add(execution);
       if (signal.aborted) execution.interrupt();
       await execution.carryOut().finally(() => executions.delete(execution));
@@ -77,6 +77,6 @@ export async function serve({ queue, remote, machine, name, log, signal }: Worke
   for (const execution of executions) execution.interrupt();
   // BullMQ waits for Redis to take the answers, which is for ever if Redis is away.
   await unlessAborted(handedOver, AbortSignal.timeout(redis.status === 'ready' ? HAND_OVER_MS : PULSE_MS));
-  await Promise.allSettled(Array.from(depots.values(), async (depot) => (await depot).close()));
+  await Promise.allSettled(Array.from(repositories.values(), async (repository) => (await repository).close()));
   redis.disconnect();
 }

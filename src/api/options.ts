@@ -1,0 +1,42 @@
+import type { PawlEvent } from '../model/events.ts';
+import type { Settings, SettingsFile } from '../settings/schema.ts';
+
+/** Any setting of `pawl.json` can be given here too, and then wins. */
+export interface ProjectOptions extends SettingsFile {
+  /** The default is the working directory. */
+  projectDir?: string;
+  /** Where keys, `PATH` and `HOME` come from. The default is `process.env`. */
+  environment?: NodeJS.ProcessEnv;
+}
+
+export interface JobOptions extends ProjectOptions {
+  /** False runs agents, the app and the checks with your own rights. */
+  sandbox?: boolean;
+  /** Interrupts, as Ctrl-C does. */
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends JobOptions {
+  /** What to build, if there is no plan yet. The default is the folder's `app_spec.txt`. */
+  brief?: string;
+  briefFile?: string;
+  /** Run the initializer, and build nothing. */
+  planOnly?: boolean;
+  /** Hands jobs to `pawl worker`s through this Redis URL. Commits then travel through the git URL `remote`. */
+  queue?: string;
+  remote?: string;
+  /** Called with every event, in order, once it is in the journal. */
+  onEvent?: (event: PawlEvent) => void;
+}
+
+export interface Surroundings {
+  directory: string;
+  env: NodeJS.ProcessEnv;
+  warn: (text: string) => void;
+}
+
+/** Follows a run for the `notify` setting. The run waits for `finish`. */
+export type ListenerClass = new (
+  targets: Settings['notify'],
+  surroundings: Surroundings,
+) => { tell(event: PawlEvent): void; finish(): Promise<void> };

@@ -1,0 +1,56 @@
+import type { Check, ChecksJob, ChecksResult, Job } from '../protocol/job.ts';
+import type { Runner, Watcher } from '../runners/runner.ts';
+import type { Settings } from '../settings/schema.ts';
+
+/** Checks that mostly wait are spread over this many instances of the app, each taking `WIDTH` at a time. */
+const INSTANCES = 4;
+const WIDTH = 5;
+
+export function jobBasics(settings: Settings, id: string, commit: string): Omit<Job, 'kind'> {
+  const { checks: checksFolder, url, startTimeout, checkTimeout } = settings;
+  return { id, commit, checksFolder, url, startTimeout, checkTimeout };
+}
+
+export type CheckRequest = Pick<ChecksJob, 'id' | 'commit' | 'branch' | 'checks' | 'expect' | 'failFast'>;
+
+/** Runs checks on a commit. Unless it fails fast, a result of `ran` covers every one of them. */
+export async function runChecks(
+  runner: Runner,
+  settings: Settings,
+  request: CheckRequest,
+  watcher: Watcher,
+): Promise<ChecksResult> {
+  const job: ChecksJob = { ...jobBasics(settings, request.id, request.commit), ...request, kind: 'checks' };
+  const isFinal = (result: ChecksResult): boolean =>
+    result.kind !== 'ran' || (job.failFast && result.results.some(({ status }) => status !== 'passed'));
+
+  const first = await runner.run(job, watcher);
+  if (first.kind !== 'ran' || isFinal(first)) return first;
+  const done = new Set(first.results.map(({ file }) => file));
+  const handedBack = job.checks.filter(({ file }) => !done.has(file));
+  if (handedBack.length === 0) return first;
+
+  const settled = new AbortController();
+  const signal = AbortSignal.any([watcher.signal, settled.signal]);
+  const services = await Promise.all(
+    deal(handedBack, INSTANCES).map(async (checks, index) => {
+      const result = await runner.run(
+        { ...job, id: `${job.id}-part${index}`, checks, width: WIDTH },
+        { ...watcher, signal },
+      );
+      if (isFinal(result)) settled.abort(result);
+      return result;
+    }),
+  );
+  const decisive = settled.signal.reason as ChecksResult | undefined;
+  if (decisive && decisive.kind !== 'ran') return decisive;
+  const results = [first, ...services].flatMap((part) => (part.kind === 'ran' ? part.results : []));
+  if (!decisive && results.length < job.checks.length) throw new Error('A worker left checks unrun.');
+  return { ...first, results };
+}
+
+function deal(checks: Check[], hands: number): Check[][] {
+  return Array.from({ length: Math.min(hands, checks.length) }, (_, hand) =>
+    checks.filter((_check, index) => index % hands === hand),
+  );
+}

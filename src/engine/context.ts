@@ -1,0 +1,115 @@
+import { setMaxListeners } from 'node:events';
+import type { Journal } from '../journal/journal.ts';
+import type { Rules } from '../model/agenda.ts';
+import { isOverBudget, nextWait } from '../model/bounds.ts';
+import type { EventBody, WaitKind } from '../model/events.ts';
+import { isClosedChore, type State } from '../model/state.ts';
+import type { Unable } from '../protocol/job.ts';
+import type { Repository } from '../repo/repository.ts';
+import type { Runner, Watcher } from '../runners/runner.ts';
+import type { Settings } from '../settings/schema.ts';
+import { UserError } from '../system/errors.ts';
+import type { Head } from './head.ts';
+import { watchStep } from './watch-step.ts';
+
+/** About eight minutes in all. A model's limit ends by itself, but a registry that stays down needs a person. */
+const CHECK_WAITS = 8;
+
+export interface Services {
+  repository: Repository;
+  settings: Settings;
+  rules: Rules;
+  journal: Journal;
+  runner: Runner;
+  head: Head;
+  env: NodeJS.ProcessEnv;
+}
+
+/** What the steps of one run share. */
+export class Context implements Services {
+  readonly repository: Repository;
+  readonly settings: Settings;
+  readonly rules: Rules;
+  readonly journal: Journal;
+  readonly runner: Runner;
+  readonly head: Head;
+  readonly env: NodeJS.ProcessEnv;
+  readonly #halt = new AbortController();
+  /** By step, for the sessions that are running. */
+  readonly #sessions = new Map<string, AbortController>();
+
+  constructor(services: Services) {
+    ({ repository: this.repository, settings: this.settings, rules: this.rules } = services);
+    ({ journal: this.journal, runner: this.runner, head: this.head, env: this.env } = services);
+    setMaxListeners(0, this.#halt.signal);
+  }
+
+  get state(): State {
+    return this.journal.state;
+  }
+
+  /** Aborts when the run has to end now. Its reason is the error, or else the word `interrupted` or `stopped`. */
+  get halted(): AbortSignal {
+    return this.#halt.signal;
+  }
+
+  halt(reason: unknown): void {
+    this.#halt.abort(reason);
+    this.#interruptPointlessSessions();
+  }
+
+  record(event: EventBody): void {
+    this.journal.record(event);
+    if (event.type === 'step-ended') this.#sessions.delete(event.step);
+    if (event.type === 'spent' || event.type === 'audited') this.#interruptPointlessSessions();
+  }
+
+  takeSteering(): void {
+    this.journal.takeSteering();
+    this.#interruptPointlessSessions();
+  }
+
+  /** Records what a step's job reports. `checks` is how many it is to run, and nothing for a session. */
+  watch(step: string, checks?: number): Watcher {
+    const emit = watchStep(this, step, checks);
+    if (checks === undefined) {
+      this.#sessions.set(step, new AbortController());
+      this.#interruptPointlessSessions();
+    }
+    return {
+      signal: this.#sessions.get(step)?.signal ?? this.halted,
+      emit: (event) => {
+        try {
+          emit(event);
+        } catch (error) {
+          this.halt(error);
+        }
+      },
+    };
+  }
+
+  /** Holds back new sessions or check runs. */
+  waitFor(kind: WaitKind, reason: string, until?: number): void {
+    const wait = nextWait(this.state.run, { kind, reason, until }, Date.now());
+    if (wait) this.record(wait);
+  }
+
+  /** Could not run is never recorded as failed: Pawl waits, or stops and says why. */
+  couldNotRun({ detail, lasting }: Unable): void {
+    const justStarted =
+      this.state.run.landed.length === 0 && this.state.run.coderSessions === 0 && !this.state.run.spent;
+    if (lasting || justStarted || (this.state.run.waits.checks?.times ?? 0) >= CHECK_WAITS) {
+      throw new UserError(detail, 'No feature was blamed. Run the same command again when that is put right.');
+    }
+    this.waitFor('checks', detail);
+  }
+
+  /** Only sessions cost money, so work that has been paid for still goes through the gate when the budget is spent. */
+  #interruptPointlessSessions(): void {
+    for (const [step, session] of this.#sessions) {
+      const [id = ''] = this.state.steps.get(step)?.tasks ?? [];
+      const isUnwanted = this.state.tasks.get(id)?.skipped || isClosedChore(this.state, id);
+      if (this.halted.aborted || isOverBudget(this) || isUnwanted) session.abort();
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import type { Feature } from '../plan/feature.ts';
+import { chainLengths } from '../plan/graph.ts';
+import type { Plan } from '../plan/parse.ts';
+import type { Project } from '../project/project.ts';
+import type { Settings } from '../settings/schema.ts';
+import { choreOf, isPlanning, PLAN, REPAIR } from './chores.ts';
+import type { State } from './state.ts';
+import { isSettled, unmetDependencies } from './task/next.ts';
+
+export type Rules = Pick<
+  Settings,
+  'jobs' | 'attempts' | 'budget' | 'maxIterations' | 'reviews' | 'tidyEvery' | 'trustClaims'
+> & {
+  /** For `pawl init` and `pawl add`: run the initializer, and build nothing. */
+  planOnly: boolean;
+};
+
+const orders = new WeakMap<Plan, { parallel: boolean; features: Feature[] }>();
+
+/** The tasks that could move now, the most urgent first. */
+export function agendaOf(project: Project, state: State, rules: Rules): string[] {
+  const isOpen = (id: string): boolean => !state.tasks.get(id)?.blocked && !state.tasks.get(id)?.skipped;
+  if (!project.plan) return [PLAN].filter((id) => state.tasks.has(id) && isOpen(id));
+  // While the project's own check fails, nothing else could land.
+  if (state.tasks.has(REPAIR)) return [REPAIR].filter(isOpen);
+
+  const chores = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && isOpen(id));
+  // Two planners at once could choose the same ids.
+  const planners = chores.filter(isPlanning).slice(0, 1);
+  if (rules.planOnly) return planners.filter((id) => choreOf(id) === 'add');
+
+  const ready = orderOf(project.plan, rules.jobs > 1).filter((feature) => {
+    if (isSettled(project, feature, rules.trustClaims) || !isOpen(feature.id)) return false;
+    return unmetDependencies(project, feature, rules.trustClaims).length === 0;
+  });
+  const urgency = (feature: Feature): number => {
+    const task = state.tasks.get(feature.id);
+    return task?.reopened ? 0 : task?.work ? 1 : feature.passes ? 2 : 3;
+  };
+  const [broken = [], ...rest] = [0, 1, 2, 3].map((level) =>
+    ready.filter((feature) => urgency(feature) === level).map(({ id }) => id),
+  );
+  return [...broken, ...planners, ...chores.filter((id) => !isPlanning(id)), ...rest.flat()];
+}
+
+/** With several jobs, the build ends no sooner than its longest chain, so that chain goes first. */
+function orderOf(plan: Plan, parallel: boolean): Feature[] {
+  if (orders.get(plan)?.parallel !== parallel) {
+    const chains = parallel ? chainLengths(plan.features) : new Map<string, number>();
+    const chainOf = (feature: Feature): number => chains.get(feature.id) ?? 0;
+    orders.set(plan, {
+      parallel,
+      features: plan.features.toSorted((a, b) => chainOf(b) - chainOf(a) || a.priority - b.priority),
+    });
+  }
+  return orders.get(plan)!.features;
+}

@@ -1,0 +1,143 @@
+/** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
+import type { Project } from '../project/project.ts';
+import type { Role } from '../protocol/job.ts';
+import { agendaOf, type Rules } from './agenda.ts';
+import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
+import { choreOf, isOptional, isPlanning, PLAN, REVIEW, TIDY } from './chores.ts';
+import type { EventBody, Outcome, StepKind, WaitKind } from './events.ts';
+import type { State } from './state.ts';
+import { isSettled, needOf } from './task/next.ts';
+import { resolveTask, type ResolvedTask } from './task/resolve.ts';
+
+const LARGEST_BATCH = 32;
+
+export interface Situation {
+  project: Project;
+  state: State;
+  rules: Rules;
+  now: number;
+}
+
+export type Action =
+  | { kind: 'record'; event: EventBody }
+  | { kind: 'start'; step: StepKind; tasks: string[] }
+  /** Until a step ends, the person steers, or a wait is over. */
+  | { kind: 'wait' }
+  | { kind: 'finish'; outcome: Outcome };
+
+const WAIT: Action = { kind: 'wait' };
+
+export function decide(situation: Situation): Action {
+  const { project, state, rules } = situation;
+  const steps = [...state.steps.values()];
+  const busy = new Set(steps.flatMap((step) => step.tasks));
+  const agenda = agendaOf(project, state, rules).filter((id) => !busy.has(id));
+  const begun = agenda.filter((id) => state.tasks.has(id)).map((id) => resolveTask(project, state, id));
+  const needing = (need: StepKind): string[] => begun.filter((one) => needOf(one) === need).map(({ id }) => id);
+  const running = (...kinds: StepKind[]): number => steps.filter((step) => kinds.includes(step.kind)).length;
+  const mayCheck = !isWaiting(situation, 'checks');
+
+  const exhausted = begun.map((one) => giveUpOn(situation, one)).find(Boolean);
+  if (exhausted) return { kind: 'record', event: exhausted };
+
+  // Nothing is built on a commit that has not been proven.
+  if (running('audit') > 0) return WAIT;
+  if (project.plan && (state.audited !== project.commit || needing('audit').length > 0)) {
+    return running('gate') === 0 && mayCheck ? { kind: 'start', step: 'audit', tasks: [] } : WAIT;
+  }
+
+  const batch = nextBatch(state, needing('gate'), running('gate'), rules);
+  if (batch.length > 0 && mayCheck) return { kind: 'start', step: 'gate', tasks: batch };
+  const [unproven] = needing('proof');
+  if (unproven && mayCheck && running('proof') < rules.jobs) return { kind: 'start', step: 'proof', tasks: [unproven] };
+
+  const chore = dueChore(situation);
+  if (chore) return { kind: 'record', event: chore };
+
+  // With one job a candidate keeps its slot until it lands, so that each session starts from the last landing.
+  const checking = batch.length > 0 || unproven !== undefined;
+  const slots =
+    rules.jobs === 1 ? Number(steps.length === 0 && !checking) : rules.jobs - steps.length + running('gate', 'proof');
+  const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : []);
+  if (session && mayCheck && !isWaiting(situation, 'model'))
+    return { kind: 'start', step: session.role, tasks: [session.id] };
+
+  if (steps.length > 0 || checking || session) return WAIT;
+  if (isDone(situation)) return { kind: 'finish', outcome: rules.planOnly ? 'planned' : 'done' };
+  return { kind: 'finish', outcome: heldBy ?? (agentNeverStarts(state.run) ? 'same-failure' : 'blocked') };
+}
+
+function isWaiting({ state, now }: Situation, on: WaitKind): boolean {
+  return now < (state.run.waits[on]?.until ?? 0);
+}
+
+/**
+ * Waiting candidates are tested together. A later batch may start on top of one that is still being tested, which
+ * saves its candidates the wait, but not while the parts of a red batch are being tried.
+ */
+function nextBatch(state: State, waiting: string[], gates: number, rules: Rules): string[] {
+  const part = state.splits
+    .map((group) => group.filter((id) => waiting.includes(id)))
+    .find((group) => group.length > 0);
+  if (part) return gates === 0 ? part : [];
+  if (gates >= Math.min(Math.ceil(rules.jobs / 4), 4)) return [];
+  const chore = waiting.find((id) => choreOf(id));
+  return chore ? [chore] : waiting.slice(0, LARGEST_BATCH);
+}
+
+function dueChore(situation: Situation): EventBody | undefined {
+  const { project, state, rules } = situation;
+  if (!project.plan || rules.planOnly || state.run.stopping || isOverBudget(situation)) return undefined;
+  const request = (task: string): EventBody => ({ type: 'requested', task, text: '' });
+
+  const steady = nextToSteady(situation);
+  if (steady) return steady;
+  if (rules.tidyEvery && state.landingsSince.tidy >= rules.tidyEvery && !state.tasks.has(TIDY)) return request(TIDY);
+
+  const reviewable = project.brief !== undefined && state.reviews < rules.reviews && state.landingsSince.review > 0;
+  const quiet = state.steps.size === 0 && ![...state.tasks.keys()].some((id) => choreOf(id) && id !== PLAN);
+  const allPass = (): boolean =>
+    project.plan!.features.every((feature) => isSettled(project, feature, rules.trustClaims));
+  return reviewable && quiet && allPass() ? request(REVIEW) : undefined;
+}
+
+/** The most urgent session that the limits allow, or else the limit that holds one back. */
+function nextSession(
+  situation: Situation,
+  agenda: string[],
+): { session?: { id: string; role: Role }; heldBy?: Outcome } {
+  let heldBy: Outcome | undefined;
+  for (const id of agenda) {
+    const resolved = resolveTask(situation.project, situation.state, id);
+    const role = needOf(resolved);
+    if (role === 'gate' || role === 'proof' || role === 'audit') continue;
+    const limit = limitOn(situation, role, resolved);
+    if (!limit) return { session: { id, role } };
+    heldBy ??= limit;
+  }
+  return { heldBy };
+}
+
+function limitOn(situation: Situation, role: Role, { task }: ResolvedTask): Outcome | undefined {
+  const { state, rules } = situation;
+  if (isOverBudget(situation)) return 'out-of-budget';
+  if (isFutile(state.run)) return 'same-failure';
+  // A feature whose code is written is still "running": it gets its tester, and lands.
+  const finishing = role === 'tester' && task.work !== undefined && !isWaiting(situation, 'model');
+  if (state.run.stopping && !finishing) return 'stopped';
+  const starting = [...state.steps.values()].filter((step) => step.kind === 'coder' && !step.agentStarted).length;
+  return role === 'coder' && state.run.coderSessions + starting >= (rules.maxIterations ?? Infinity)
+    ? 'out-of-iterations'
+    : undefined;
+}
+
+/** Done outranks every limit. What the person skipped, and a chore that only polishes, do not stand in its way. */
+function isDone({ project, state, rules }: Situation): boolean {
+  if (!project.plan) return false;
+  const owed = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && !isOptional(id));
+  if (rules.planOnly) return !owed.some(isPlanning);
+  const settled = project.plan.features.every(
+    (feature) => isSettled(project, feature, rules.trustClaims) || state.tasks.get(feature.id)?.skipped,
+  );
+  return settled && owed.length === 0;
+}

@@ -1,0 +1,232 @@
+/**
+ * The one event stream. The journal stores it, the coordinator's state is folded from it, and every view reads it.
+ *
+ * A *task* is a feature, named by its id, or a chore of Pawl's own, named `pawl:…`. A *step* is one decision being
+ * carried out: a session, a proof, a gate run or an audit.
+ */
+import type { Proof } from '../project/proofs.ts';
+import type { Role } from '../protocol/job.ts';
+import type { LeftOut } from '../protocol/left-out.ts';
+import type { Blob } from '../repo/repository.ts';
+
+/** Stands in each `run-started` event. It goes up when an older Pawl could misread the journal. */
+export const JOURNAL_FORMAT = 1;
+
+export type PawlEvent = EventBody & { /** Milliseconds since 1970. */ at: number };
+
+export type EventOf<Type extends PawlEvent['type']> = Extract<PawlEvent, { type: Type }>;
+
+export type EventBody = RunEvent | StepEvent | TaskEvent | CheckEvent | Steering;
+
+export type RunEvent =
+  | {
+      type: 'run-started';
+      format: number;
+      version: string;
+      planFile: string;
+      billing: string[];
+      /** A digest of the agents' programs and models, which tells when the person has changed them. */
+      agents?: string;
+      sandbox: boolean;
+      limits: Limits;
+    }
+  | { type: 'run-ended'; outcome: Outcome; message: string }
+  /** The branch has moved, or the run has just read it. */
+  | { type: 'progress'; total: number; passing: number; claimed: number }
+  | { type: 'planned'; added: number; total: number; depth: number; width: number }
+  | { type: 'waiting'; kind: WaitKind; until: number; reason: string }
+  | { type: 'host-denied'; host: string }
+  /** With a queue: who is there to take jobs, and why nobody is. */
+  | { type: 'workers'; machines: string[]; problem?: string }
+  | { type: 'notice'; text: string };
+
+export type StepEvent =
+  | { type: 'step-started'; step: string; kind: StepKind; tasks: string[] }
+  | { type: 'session-started'; step: string; session: SessionStart }
+  | { type: 'assigned'; step: string; machine: string }
+  /** A session whose check already passes ends without this. */
+  | { type: 'agent-started'; step: string }
+  | { type: 'activity'; step: string; text: string }
+  | { type: 'features'; step: string; features: { id: string; title: string }[] }
+  /**
+   * The change since the step's last such event. `tokens` have no known price, and go down again if the agent gives a
+   * figure for them. While there are any, the session's cost is `unknown`.
+   */
+  | { type: 'spent'; step: string; usd: number; tokens?: number; unknown?: boolean; model?: string }
+  /** What Pawl did not take from the step's session: the first `files` of `total`. `saved` is the attempt's commit. */
+  | { type: 'left-out'; step: string; saved: string; files: LeftOut[]; total: number }
+  /** The branch is about to move. If it does, `outcome` is what happened, even if Pawl is killed before it can say so. */
+  | { type: 'advancing'; step: string; from?: string; to: string; outcome: EventBody[] }
+  | { type: 'step-ended'; step: string };
+
+export type TaskEvent =
+  | { type: 'requested'; task: string; text: string }
+  /** `dropped` lists the first changes that are not part of the work. */
+  | { type: 'submitted'; step: string; task: string; work: Work; dropped: string[] }
+  | { type: 'check-written'; step: string; task: string; work: Work; draft: Draft }
+  | { type: 'proved'; step: string; task: string; proof?: Proof; output: string }
+  | { type: 'disputed'; step: string; task: string; checks: string[]; detail: string }
+  | { type: 'checks-repaired'; step: string; task: string; work: Work; repairs: Repairs }
+  | { type: 'turned-back'; step: string; task: string; setback: Setback; work?: Work }
+  | { type: 'asked'; step: string; task: string; text: string; work?: Work }
+  /** The session was cut short through no fault of its own. A tester's files are not kept, so it says if it `worked`. */
+  | { type: 'paused'; step: string; task: string; reason: string; work?: Work; worked?: boolean }
+  /** The gate was red, but the check fails without this candidate too. */
+  | { type: 'excused'; step: string; task: string; check: string; steady: boolean }
+  | { type: 'split'; step: string; groups: string[][] }
+  | {
+      type: 'landed';
+      step: string;
+      task: string;
+      title: string;
+      commit: string;
+      tip: string;
+      evidence: string[];
+      judged: string[];
+    }
+  | { type: 'blocked'; task: string; text: string; signature: string }
+  /** A chore ended with nothing to land. */
+  | { type: 'dropped'; task: string; text: string }
+  /** git no longer has the task's saved work. */
+  | { type: 'lost'; task: string }
+  | { type: 'reopened'; task: string; setback: Setback }
+  /** Every passing feature's check passed at this commit. `broken` is set if the project's own check did not. */
+  | { type: 'audited'; commit: string; broken?: Setback };
+
+/** What is learned about a check holds for one version of it, its `blob`. */
+export interface CheckEvent {
+  type: 'check-collides' | 'check-flaky';
+  check: string;
+  blob: string;
+}
+
+/** What the person said. `id` makes sure that it counts once. */
+export type Steering = SteeringBody & { id: string };
+
+export type SteeringBody =
+  | { type: 'add'; text: string }
+  | { type: 'note'; text: string }
+  | { type: 'answer'; task: string; text: string }
+  | { type: 'retry'; task: string }
+  | { type: 'skip'; task: string }
+  | { type: 'stop' };
+
+const STEERING = { add: 1, note: 1, answer: 1, retry: 1, skip: 1, stop: 1 } satisfies Record<Steering['type'], 1>;
+
+export function isSteering<Event extends EventBody>(event: Event): event is Extract<Event, Steering> {
+  return Object.hasOwn(STEERING, event.type);
+}
+
+export type StepKind = Role | 'proof' | 'gate' | 'audit';
+
+export type WaitKind = 'model' | 'checks';
+
+export type Outcome =
+  | 'done'
+  | 'planned'
+  | 'blocked'
+  | 'stopped'
+  | 'out-of-budget'
+  | 'out-of-iterations'
+  | 'same-failure'
+  | 'needs-you'
+  | 'interrupted';
+
+export interface Limits {
+  jobs: number;
+  attempts: number;
+  budget?: number;
+  maxIterations?: number;
+  sessionTimeout: number;
+  trustClaims: boolean;
+}
+
+export interface SessionStart {
+  task: string;
+  role: Role;
+  attempt: number;
+  agent: string;
+  /** Its model calls go through Pawl, which counts them. */
+  metered?: boolean;
+  /** The commit on the branch that the work builds on. */
+  base: string;
+  /** What the workspace held: `base`, plus earlier work and checks. */
+  commit: string;
+  /** Where the tree that the session leaves is kept. */
+  ref: string;
+  /** It started from the work of an earlier session. */
+  resumed: boolean;
+  /** Files that hold conflict markers at the start. */
+  conflicts: string[];
+}
+
+/** A builder's changes. What would conflict between any two candidates is kept apart from the commit. */
+export interface Work {
+  base: string;
+  /** A child of `base` with the changes to the code, or `base` itself if there are none. */
+  commit: string;
+  notes: string;
+  /** The plan as a planning role left it. */
+  plan?: Blob;
+  /** Files whose conflict markers are still there. */
+  conflicts?: string[];
+  /** No session made it: the feature was claimed, or its check passed already. */
+  unearned?: boolean;
+  /** Its session was cut short, so the next one goes on from here even on a last attempt. */
+  resumable?: boolean;
+  alreadyWorks?: boolean;
+  /** The coder's case against the checks that this work fails. */
+  dispute?: string;
+}
+
+export interface CheckFile {
+  path: string;
+  blob: Blob;
+  /** The blob that it replaces. */
+  replaces?: string;
+}
+
+/** A tester's new check, before it has landed. */
+export interface Draft {
+  check: string;
+  files: CheckFile[];
+  criteria: string;
+  proof?: Proof;
+  /** The commit of the work at the time of the proof. */
+  provenFor?: string;
+}
+
+/** A tester's changes to checks that exist. */
+export interface Repairs {
+  files: CheckFile[];
+  /** The checks that must be seen to fail again. */
+  checks: string[];
+  proven: boolean;
+}
+
+export type SetbackReason =
+  | 'check'
+  | 'regression'
+  | 'project-check'
+  | 'app'
+  | 'plan'
+  | 'dispute-lost'
+  | 'crash'
+  | 'time-out'
+  | 'unfinished'
+  | 'conflict'
+  | 'no-usable-check'
+  | 'reworded';
+
+export interface Setback {
+  reason: SetbackReason;
+  /** One line. */
+  summary: string;
+  detail: string;
+  checks?: string[];
+  evidence?: string[];
+  /** The commit that holds a crashed session's work. */
+  saved?: string;
+  /** For `unfinished` and `crash`: the session changed something. */
+  progressed?: boolean;
+}

@@ -1,0 +1,155 @@
+import { addTask, choreOf, PLAN, REPAIR, steadyTask } from './chores.ts';
+import { isSteering, type EventOf, type PawlEvent, type Steering } from './events.ts';
+import { isClosedChore, newRun, quirksOf, taskOf, type State, type Step } from './state.ts';
+import { applyToTask, request } from './task/fold.ts';
+import { forgive, sideOf } from './task/task.ts';
+
+const KEPT_NOTES = 8;
+const KEPT_HOSTS = 50;
+
+/** Changes `state` in place, as a function of nothing but itself and the event. */
+export function apply(state: State, event: PawlEvent): void {
+  if (isSteering(event)) return steer(state, event);
+  applyToRun(state, event);
+  applyToStep(state, event);
+  applyToTask(state, event);
+  applyToCheck(state, event);
+}
+
+function applyToRun(state: State, event: PawlEvent): void {
+  const { run } = state;
+  switch (event.type) {
+    case 'run-started':
+      return startRun(state, event);
+    case 'run-ended':
+      run.ended = event;
+      break;
+    case 'waiting':
+      run.waits[event.kind] = {
+        until: event.until,
+        reason: event.reason,
+        times: (run.waits[event.kind]?.times ?? 0) + 1,
+      };
+      break;
+    case 'workers':
+      run.workers = event;
+      break;
+    case 'host-denied':
+      if (state.deniedHosts.size < KEPT_HOSTS) state.deniedHosts.add(event.host);
+      break;
+    default:
+  }
+}
+
+/** What failed for a reason that the person has had the chance to fix gets another go. */
+function startRun(state: State, event: EventOf<'run-started'>): void {
+  const { started, ended, streak, falseStarts } = state.run;
+  const agentWasAtFault = Boolean(falseStarts && started?.agents && started.agents !== event.agents);
+  const again = [PLAN, ...(ended?.outcome === 'same-failure' || agentWasAtFault ? streak.tasks : [])];
+  for (const [id, task] of state.tasks) {
+    if (!task.blocked || task.blocked.question) continue;
+    if (again.includes(id)) forgive(task);
+    else if (task.attempts === started?.limits.attempts && task.attempts < event.limits.attempts)
+      task.blocked = undefined;
+  }
+  // The project's own check may have failed for want of something outside the tree.
+  if (state.tasks.get(REPAIR)?.blocked) state.audited = undefined;
+  state.run = { ...newRun(), started: event };
+  state.splits = [];
+  state.deniedHosts.clear();
+}
+
+function applyToStep(state: State, event: PawlEvent): void {
+  if (event.type === 'step-started')
+    state.steps.set(event.step, { kind: event.kind, tasks: event.tasks, startedAt: event.at });
+  const step = 'step' in event && state.steps.get(event.step);
+  if (!step) return;
+  switch (event.type) {
+    case 'session-started':
+      step.session = event.session;
+      // Repairs were made for one piece of work, and do not outlive it.
+      if (!event.session.resumed && event.session.role !== 'tester' && !isClosedChore(state, event.session.task))
+        taskOf(state, event.session.task).repairs = undefined;
+      break;
+    case 'left-out': {
+      const { task = '', role } = step.session ?? {};
+      if (!role || isClosedChore(state, task)) break;
+      const { leftOut } = taskOf(state, task);
+      if (event.total > 0) leftOut[sideOf(role)] = event;
+      else delete leftOut[sideOf(role)];
+      break;
+    }
+    case 'assigned':
+      step.machine = event.machine;
+      break;
+    case 'agent-started':
+      if (step.kind === 'coder' && !step.agentStarted) state.run.coderSessions++;
+      if (!step.session?.metered) setCostUnknown(state, step, true);
+      step.agentStarted = true;
+      step.activity = 'working';
+      break;
+    case 'activity':
+      step.activity = event.text;
+      break;
+    case 'spent':
+      state.spent += event.usd;
+      state.run.spent += event.usd;
+      state.run.tokens += event.tokens ?? 0;
+      step.paid = true;
+      setCostUnknown(state, step, Boolean(event.unknown));
+      break;
+    case 'advancing':
+      step.advancing = event;
+      break;
+    case 'step-ended':
+      state.steps.delete(event.step);
+      break;
+    default:
+  }
+}
+
+function setCostUnknown(state: State, step: Step, unknown: boolean): void {
+  const change = Number(unknown) - Number(step.costUnknown ?? false);
+  step.costUnknown = unknown;
+  state.unknownCosts += change;
+  state.run.unknownCosts += change;
+}
+
+function applyToCheck(state: State, event: PawlEvent): void {
+  if (event.type !== 'check-collides' && event.type !== 'check-flaky') return;
+  const { alone, flaky } = quirksOf(state, event.check, event.blob);
+  const collides = event.type === 'check-collides';
+  const isRepaired = state.run.steadying.has(event.check) && !state.tasks.has(steadyTask(event.check));
+  if (isRepaired && !collides) state.run.steadying.set(event.check, true);
+  state.quirks.set(event.check, { blob: event.blob, alone: alone || collides, flaky: flaky + Number(!collides) });
+}
+
+function steer(state: State, event: Steering): void {
+  if (state.heard.has(event.id)) return;
+  state.heard.add(event.id);
+  switch (event.type) {
+    case 'add':
+      state.reviews = 0;
+      return request(state, addTask(++state.additions), event.text);
+    case 'note':
+      state.notes = [...state.notes, event.text].slice(-KEPT_NOTES);
+      return;
+    case 'answer': {
+      const task = taskOf(state, event.task);
+      task.answers.push({ question: task.blocked?.text ?? '', answer: event.text });
+      state.run.relapses.delete(event.task);
+      if (task.blocked?.question) task.blocked = undefined;
+      else forgive(task);
+      return;
+    }
+    case 'retry':
+      state.run.relapses.delete(event.task);
+      return forgive(taskOf(state, event.task));
+    case 'skip':
+      if (choreOf(event.task) === 'add') state.tasks.delete(event.task);
+      else taskOf(state, event.task).skipped = true;
+      return;
+    case 'stop':
+      state.run.stopping = true;
+  }
+}

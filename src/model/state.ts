@@ -1,0 +1,135 @@
+/** The coordinator's memory, folded from the journal. What passes is not here: that is in git. */
+import { choreOf } from './chores.ts';
+import type { EventOf, SessionStart, StepKind, WaitKind } from './events.ts';
+import { newTask, type Task } from './task/task.ts';
+
+export interface Step {
+  kind: StepKind;
+  tasks: string[];
+  startedAt: number;
+  session?: SessionStart;
+  /** What its session did has been recorded, so there is nothing to salvage. */
+  concluded?: boolean;
+  agentStarted?: boolean;
+  /** It has made a model call. */
+  paid?: boolean;
+  costUnknown?: boolean;
+  advancing?: EventOf<'advancing'>;
+  activity?: string;
+  machine?: string;
+}
+
+export interface Run {
+  started?: EventOf<'run-started'>;
+  ended?: EventOf<'run-ended'>;
+  spent: number;
+  /** Those that have no known price. */
+  tokens: number;
+  /** Sessions whose cost is not in `spent`, or not all of it. */
+  unknownCosts: number;
+  coderSessions: number;
+  landed: string[];
+  stopping: boolean;
+  workers?: EventOf<'workers'>;
+  /** `times` counts the waits in a row, which grow. */
+  waits: Partial<Record<WaitKind, { until: number; reason: string; times: number }>>;
+  /** The features that were blocked one after another by the same failure. */
+  streak: { signature: string; tasks: string[] };
+  /** How many sessions have crashed before they did anything, while no other session has ended. */
+  falseStarts?: number;
+  /** By task, its sessions in a row that were cut short: all of them, and those that had done work. */
+  pauses: Map<string, { all: number; worked: number; reason: string }>;
+  /** By task, how often it has failed on a commit of Pawl's own on which it had passed. */
+  relapses: Map<string, number>;
+  /** The checks that a tester was asked to steady, and whether that has proved to be in vain. */
+  steadying: Map<string, boolean>;
+}
+
+export interface Quirks {
+  alone: boolean;
+  flaky: number;
+}
+
+export interface State {
+  tasks: Map<string, Task>;
+  steps: Map<string, Step>;
+  /** The commit at which every passing feature's check was last seen to pass. */
+  audited?: string;
+  /** The commit at which the project's own check was last seen to fail. */
+  brokenAt?: string;
+  /** The parts of a red batch, to be tried apart. */
+  splits: string[][];
+  /** By check: whether it passes only alone, and how often it has failed at random. */
+  quirks: Map<string, Quirks & { blob: string }>;
+  /** Flaky checks that have had their one tester. */
+  steadied: Set<string>;
+  /** Checks that failed lately, the latest first. */
+  suspects: string[];
+  /** By feature: criteria that no script can judge, with the tester's blamed. */
+  judged: Map<string, string[]>;
+  /** What the latest landing went without. Its own task has no next session to tell. */
+  landedWithout?: { task: string; leftOut: Task['leftOut'] };
+  notes: string[];
+  deniedHosts: Set<string>;
+  heard: Set<string>;
+  additions: number;
+  reviews: number;
+  landingsSince: { review: number; tidy: number };
+  spent: number;
+  unknownCosts: number;
+  /** The latest run. */
+  run: Run;
+}
+
+export function newState(): State {
+  return {
+    tasks: new Map(),
+    steps: new Map(),
+    splits: [],
+    quirks: new Map(),
+    steadied: new Set(),
+    suspects: [],
+    judged: new Map(),
+    notes: [],
+    deniedHosts: new Set(),
+    heard: new Set(),
+    additions: 0,
+    reviews: 0,
+    landingsSince: { review: 0, tidy: 0 },
+    spent: 0,
+    unknownCosts: 0,
+    run: newRun(),
+  };
+}
+
+export function newRun(): Run {
+  return {
+    spent: 0,
+    tokens: 0,
+    unknownCosts: 0,
+    coderSessions: 0,
+    landed: [],
+    stopping: false,
+    waits: {},
+    streak: { signature: '', tasks: [] },
+    falseStarts: 0,
+    pauses: new Map(),
+    relapses: new Map(),
+    steadying: new Map(),
+  };
+}
+
+export function taskOf(state: State, id: string): Task {
+  if (!state.tasks.has(id)) state.tasks.set(id, newTask());
+  return state.tasks.get(id)!;
+}
+
+/** A chore's cause can go away while its session runs. What that session then does must not bring the chore back. */
+export function isClosedChore(state: State, id: string): boolean {
+  return choreOf(id) !== undefined && !state.tasks.has(id);
+}
+
+export function quirksOf(state: State, check: string, blob: string): Quirks {
+  const known = state.quirks.get(check);
+  return known && known.blob === blob ? known : { alone: false, flaky: 0 };
+}

@@ -1,0 +1,32 @@
+/** Puts a task's pieces together as edits to a tree. */
+import { PLAN } from '../model/chores.ts';
+import type { Work } from '../model/events.ts';
+import type { ResolvedTask } from '../model/task/resolve.ts';
+import type { Project } from '../project/project.ts';
+import { BRIEF_FILE } from '../protocol/layout.ts';
+import type { Edit } from '../repo/commit.ts';
+import { merge, type Merged } from '../repo/merge.ts';
+import type { Repository } from '../repo/repository.ts';
+
+/** The work's changes on top of `onto`. With none, there is no `tree`, and that of `onto` stands. */
+export async function rebase(
+  repository: Repository,
+  work: Work | undefined,
+  onto: string,
+): Promise<Omit<Merged, 'tree'> & { tree?: string }> {
+  return work && work.commit !== work.base
+    ? merge(repository, work.base, work.commit, onto)
+    : { edits: [], conflicts: [] };
+}
+
+/** The first plan brings its brief along. A brief that the project already has is added to, never replaced. */
+export function briefEdits({ brief }: Project, { id, task: { request } }: ResolvedTask): Edit[] {
+  if (id !== PLAN || !request || (brief && holdsWords(brief, request))) return [];
+  return [{ path: BRIEF_FILE, text: brief ? `${brief.trimEnd()}\n\n${request}` : request }];
+}
+
+/** Whether `whole` holds `part`, however either was saved. */
+export function holdsWords(whole: string, part: string): boolean {
+  const words = (text: string): string => text.replace(/\s+/g, ' ').trim();
+  return words(whole).includes(words(part));
+}

@@ -1,0 +1,77 @@
+import type { Context } from '../../engine/context.ts';
+import { isPlanning } from '../../model/chores.ts';
+import type { Work } from '../../model/events.ts';
+import type { Built } from '../../model/task/builder.ts';
+import type { EndedSession } from '../../model/task/ending.ts';
+import { addedNotes } from '../../project/notes.ts';
+import { NOTES_FILE, refNameOf } from '../../protocol/layout.ts';
+import type { LeftOut } from '../../protocol/left-out.ts';
+import { writeCommit } from '../../repo/commit.ts';
+import { allowedChanges } from '../../roles/permissions.ts';
+import { definitionOf } from '../../roles/roles.ts';
+import { protectedBy } from '../../settings/agents.ts';
+import { matcherOf } from '../../system/globs.ts';
+import { tail } from '../../system/text.ts';
+import { changesExistingFeatures } from '../planning.ts';
+import { runsOutside } from './runs-outside.ts';
+
+const LONGEST_NOTES = 20_000;
+
+/** Takes a builder's tree, never its history, and leaves behind what its role may not change. */
+export async function takeWork(
+  context: Context,
+  ended: EndedSession,
+  taken: string,
+): Promise<Built & { dropped: LeftOut[] }> {
+  const { repository, settings } = context;
+  const { project } = context.head;
+  const { session, resolved, result } = ended;
+  const { base, role } = session;
+
+  const changes = await repository.changes(base, taken);
+  const own = session.commit === base ? changes : await repository.changes(session.commit, taken);
+  const definition = definitionOf(role, resolved);
+  const roleMayChange = definition.mayChange(project, resolved);
+  const isProtected = matcherOf(protectedBy(settings));
+  const trusted = await runsOutside(repository, settings, project.commit, changes);
+  const submodules = changes.flatMap(({ path, before }) => (before?.mode === '160000' ? path : []));
+  const mayChange = (path: string): boolean =>
+    roleMayChange(path) && !isProtected(path) && !trusted.has(path) && !submodules.includes(path);
+  const allowed = allowedChanges(changes, mayChange);
+  const planning = isPlanning(session.task);
+  const isCarried = (path: string): boolean => path === NOTES_FILE || (planning && path === project.planFile);
+
+  const notes = own.find(({ path }) => path === NOTES_FILE);
+  const names = [
+    notes?.before?.id ?? base,
+    notes?.after?.id ?? base,
+    ...session.conflicts.map((path) => `${taken}:${path}`),
+  ];
+  const [before = '', after = '', ...unresolved] =
+    notes || session.conflicts.length > 0 ? (await repository.read(names)).map((blob) => blob?.toString()) : [];
+  const earlier = session.resumed ? resolved.task.work?.notes : '';
+
+  const edits = allowed.map(({ path, after: blob }) => ({ path, blob }));
+  const ref = `refs/pawl/candidates/${refNameOf(session.task)}`;
+  const work: Work = {
+    base,
+    commit:
+      edits.length > 0 ? await writeCommit(repository, { message: 'A candidate', parents: [base], edits, ref }) : base,
+    notes: tail([earlier, addedNotes(before, after)].filter(Boolean).join('\n'), LONGEST_NOTES),
+    plan: planning ? changes.find(({ path }) => path === project.planFile)?.after : undefined,
+    conflicts: session.conflicts.filter((_, index) => /^<{7} /m.test(unresolved[index] ?? '')),
+    alreadyWorks: result.report?.kind === 'already-works' || undefined,
+    dispute: result.report?.kind === 'dispute' ? result.report.text || 'No reason was given.' : undefined,
+  };
+
+  const refused = new Set(changes.map(({ path }) => path));
+  for (const { path } of allowed) refused.delete(path);
+  const dropped = own
+    .filter(({ path }) => !isCarried(path) && (refused.has(path) || !mayChange(path)))
+    .map(({ path }) => ({ path, why: trusted.get(path) ?? definition.refusal }));
+  if (before.split(/\r?\n/).some((line) => !after.includes(line)))
+    dropped.push({ path: NOTES_FILE, why: 'earlier notes cannot be changed. The new lines are kept' });
+  if (await changesExistingFeatures(repository, project, work))
+    dropped.push({ path: project.planFile, why: 'features that exist cannot be changed. The new ones are kept' });
+  return { work, dropped, progressed: own.some(({ path }) => mayChange(path) || isCarried(path)) };
+}

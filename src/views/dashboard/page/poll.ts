@@ -1,0 +1,42 @@
+import { useEffect, useEffectEvent, useState } from 'react';
+import { messageOf } from '../../../system/errors.ts';
+
+const EVERY_MS = 1000;
+
+export interface Polled<T> {
+  /** The last answer, which outlasts a problem. */
+  data?: T;
+  problem?: string;
+}
+
+/**
+ * Asks again and again, so a lost connection needs no handling of its own: the next answer is the whole truth.
+ * With `once`, it stops at the first answer. To ask about something else, give the component another key.
+ */
+export function usePoll<T>(load: (last?: T) => Promise<T>, { once = false } = {}): Polled<T> {
+  const [data, setData] = useState<T>();
+  const [problem, setProblem] = useState<string>();
+
+  const ask = useEffectEvent(async (): Promise<boolean> => {
+    try {
+      const next = await load(data);
+      if (next !== data && JSON.stringify(next) !== JSON.stringify(data)) setData(next);
+      setProblem(undefined);
+      return true;
+    } catch (error) {
+      setProblem(messageOf(error));
+      return false;
+    }
+  });
+
+  useEffect(() => {
+    let mounted = true;
+    const turn = async (): Promise<void> => {
+      if (mounted && !((await ask()) && once)) setTimeout(turn, EVERY_MS);
+    };
+    void turn();
+    return () => void (mounted = false);
+  }, [once]);
+
+  return { data, problem };
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isLockfile } from '../protocol/layout.ts';
+import { Git, NO_USER_CONFIG } from '../repo/git.ts';
+
+/**
+ * Tells what `init.sh` does to a workspace from what the session does, so that only the session's work lands.
+ * This runs inside the sandbox, with a second git folder that the agent has no reason to disturb.
+ */
+export class StartUpEffects {
+  readonly #workspace: string;
+  readonly #git: Git;
+  /** Files that `init.sh` made, with a digest of what it put in them. */
+  readonly #generated = new Map<string, string | undefined>();
+  #untouched = true;
+
+  constructor(workspace: string, gitFolder: string, env: Record<string, string>) {
+    this.#workspace = workspace;
+    this.#git = new Git(workspace, env, { ...NO_USER_CONFIG, GIT_DIR: gitFolder, GIT_WORK_TREE: workspace });
+  }
+
+  /** Runs `start`, and then puts back the files that it changed, lockfiles aside. */
+  async around<T>(start: () => Promise<T>): Promise<T> {
+    if (!this.#untouched) await this.#git.try(['add', '--all', '--ignore-errors']);
+    this.#untouched = false;
+    const result = await start();
+
+    const changed: string[] = [];
+    for (const entry of await this.#git.fields([
+      'ls-files',
+      '-z',
+      '-t',
+      '--others',
+      '--modified',
+      '--exclude-standard',
+    ])) {
+      const path = entry.slice(2);
+      if (isLockfile(path)) continue;
+      if (entry[0] === '?') this.#generated.set(path, this.#digest(path));
+      else changed.push(path);
+    }
+    if (changed.length > 0)
+      await this.#git.try(['checkout-index', '--force', '-z', '--stdin'], { input: changed.join('\0') });
+    return result;
+  }
+
+  /** The gate runs `init.sh` too, and makes these files again. One that the session went on to edit is its work. */
+  removeGenerated(): void {
+    for (const [path, digest] of this.#generated) {
+      if (digest && (path.endsWith('.log') || digest === this.#digest(path))) {
+        rmSync(join(this.#workspace, path), { force: true });
+      }
+    }
+  }
+
+  #digest(path: string): string | undefined {
+    const file = join(this.#workspace, path);
+    if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
+    return createHash('sha1').update(readFileSync(file)).digest('hex');
+  }
+}

@@ -1,9 +1,0 @@
-import { describe } from 'vitest';
-import { faultSuite } from './suite.ts';
-
-describe('in the sandbox', () => {
-  faultSuite();
-});
-describe('with --no-sandbox', () => {
-  faultSuite(async () => ['--no-sandbox']);
-});
