@@ -16,6 +16,13 @@ const limited = {
 };
 const HONEST = Object.fromEntries(Object.keys(ENDINGS).map((kind) => [kind, ['done']]));
 
+/** For a longer search: SEEDS=2000 npx vitest run test/model --testTimeout 0 */
+const SEEDS = Number(process.env.SEEDS ?? 50);
+
+function holds(property, numRuns) {
+  for (let seed = 1; seed <= SEEDS; seed++) fc.assert(property, { seed, numRuns, endOnFailure: true });
+}
+
 test('whatever happens, the promises hold, and the run stops for the reason that it gives', () => {
   const outcomes = new Set();
   const worlds = fc.record({ features: plans, rules: fc.record(limited), habits, dice, meddling: fc.constant(10) });
@@ -37,7 +44,7 @@ test('whatever happens, the promises hold, and the run stops for the reason that
     expect(outcome !== 'out-of-budget' || state.run.spent >= rules.budget).toBe(true);
     expect(outcome !== 'out-of-iterations' || state.run.coderSessions === rules.maxIterations).toBe(true);
   });
-  fc.assert(property, { seed: 20_270_102, numRuns: 1000 });
+  holds(property, 30);
   expect([...outcomes].sort()).toEqual(['blocked', 'done', 'out-of-budget', 'out-of-iterations', 'same-failure']);
 });
 
@@ -49,7 +56,19 @@ test('with no budget and no cap, no sequence of endings starts sessions without 
     // Sessions that a limit turned away at once cost nothing, and `run` throws if even those do not end.
     expect(world.state.spent).toBeLessThanOrEqual(40 * (given.features.length + 1) * (given.rules.attempts + 1));
   });
-  fc.assert(property, { seed: 20_270_104, numRuns: 3000, endOnFailure: true });
+  holds(property, 50);
+});
+
+test('killed between any two events, an honest build charges nobody and repeats no finished session', () => {
+  const worlds = fc.record({ features: plans, rules: fc.record(unlimited), dice });
+  const property = fc.property(worlds, (given) => {
+    const rules = { ...given.rules, attempts: 1, reviews: 0, tidyEvery: undefined };
+    const world = new World({ ...given, rules, habits: HONEST, meddling: 7 });
+    expect(world.run()).toBe('done');
+    expect(world.journal.filter((line) => line.includes('turned-back'))).toEqual([]);
+    expect(world.finished).toEqual([...new Set(world.finished)]);
+  });
+  holds(property, 10);
 });
 
 test('a limit that clears within a day costs no attempt, no iteration and no money', () => {
@@ -63,7 +82,7 @@ test('a limit that clears within a day costs no attempt, no iteration and no mon
     });
     expect(held).toEqual(['done', free[1]]);
   });
-  fc.assert(property, { seed: 20_270_104, numRuns: 100 });
+  holds(property, 2);
 });
 
 test.each([

@@ -1,19 +1,22 @@
 /**
- * The coordinator's pure parts in a world that does anything at all: sessions end in every way, checks fail at will,
- * the person commits, and the process dies between any two events. Assertions sit where a promise could be broken.
+ * All of `model/`, in a world that does anything at all: sessions end in every way, checks fail at will, the person
+ * commits, and the process dies between any two events. The world stands in for git and the workers, and knows what
+ * really happened. What follows from that is decided by Pawl's own code, and held against the promises.
  */
 import fc from 'fast-check';
-import { expect } from 'vitest';
+import { afterAudit, reopenedOnPaper } from '../../src/model/audit.ts';
 import { nextWait } from '../../src/model/bounds.ts';
-import { choreOf } from '../../src/model/chores.ts';
+import { isPlanning } from '../../src/model/chores.ts';
 import { decide } from '../../src/model/decide.ts';
 import { apply } from '../../src/model/fold.ts';
 import { newState } from '../../src/model/state.ts';
 import { quirksIn, suiteOf } from '../../src/model/suite.ts';
-import { afterControl, blame, controlFor, splitBatch } from '../../src/model/task/blame.ts';
-import { lacksProof, needOf, proofFor } from '../../src/model/task/next.ts';
+import { afterControl, afterGate } from '../../src/model/task/blame.ts';
+import { afterNoWork, afterWork } from '../../src/model/task/builder.ts';
+import { isLastAttempt, needOf, startingWork } from '../../src/model/task/next.ts';
+import { afterProof, proofRunFor } from '../../src/model/task/proof.ts';
 import { resolveTask } from '../../src/model/task/resolve.ts';
-import { criteriaHash } from '../../src/plan/criteria.ts';
+import { afterNewCheck, afterRuling, afterUnfinishedTester } from '../../src/model/task/tester.ts';
 import { readProofs } from '../../src/project/proofs.ts';
 
 const PROJECT_CHECK = 'checks/_project.sh';
@@ -34,8 +37,8 @@ export const ENDINGS = {
     'limit-after-work',
     'interrupted',
   ],
-  tester: ['done', 'nothing', 'upheld', 'limit', 'limit-after-work'],
-  proof: ['done', 'vacuous'],
+  tester: ['done', 'nothing', 'weakens', 'crash', 'limit', 'limit-after-work'],
+  proof: ['done', 'vacuous', 'app'],
   gate: ['done', 'flaky', 'own-check', 'other-check', 'invalid', 'app', 'conflict'],
   control: ['done', 'failed', 'flaky'],
   audit: ['done', 'reopens', 'broken', 'flaky'],
@@ -87,9 +90,15 @@ export class World {
   commits = 0;
   sessions = 0;
   turns = {};
-  /** Checks that were seen to fail, and the commits on which every passing feature's check passed. */
+  /** Versions of checks that were seen to fail, and that assert less than what they replace. */
   seenToFail = new Set();
+  weakened = new Set();
+  /** The commits on which every passing feature's check passed. */
   tested = new Set();
+  /** By step: its task as it stood when the session began. */
+  briefed = new Map();
+  /** The sessions that ran to their end, and were not lost to a kill before Pawl could record that. */
+  finished = [];
 
   /** `meddling` is how often the person commits or kills the run, which unlike the endings is finite. */
   constructor({ features, rules, habits, dice, meddling = 0, mostSessions = 5000 }) {
@@ -148,19 +157,16 @@ export class World {
     throw new Error(`It never stopped: ${this.sessions} sessions.`);
   }
 
-  /** The next run knows only the journal. It must go on with each task's work, check and charges as they were. */
+  /** The next run knows only the journal, and takes the sessions that were left open as interrupted. */
   kill() {
-    const kept = () => structuredClone([...this.state.tasks].filter(([id]) => !choreOf(id)));
-    const before = kept();
     this.state = newState();
     for (const line of this.journal) apply(this.state, JSON.parse(line));
     this.now++;
     this.record({ type: 'run-started', limits: this.rules });
-    for (const [step, { session }] of this.state.steps) {
-      if (session) this.record({ type: 'paused', step, task: session.task, reason: 'Interrupted.' });
+    for (const [step, { session, concluded }] of this.state.steps) {
+      if (session && !concluded) this.record(this.sessionEnds(step, 'interrupted'));
       this.record({ type: 'step-ended', step });
     }
-    expect([kept(), this.state.run.coderSessions]).toEqual([before, 0]);
   }
 
   start({ step: kind, tasks }, step) {
@@ -168,7 +174,7 @@ export class World {
     const running = [...state.steps.values()];
     const isSession = !['audit', 'gate', 'proof'].includes(kind);
     const [task, feature] = [state.tasks.get(tasks[0]), project.plan.byId.get(tasks[0])];
-    const promises = {
+    keep({
       'a task has one step at a time': !running.some((other) => other.tasks.some((id) => tasks.includes(id))),
       'nothing builds on an untested commit': kind === 'audit' || this.tested.has(project.commit),
       ...(isSession && {
@@ -183,14 +189,15 @@ export class World {
         'iterations are limited': state.run.coderSessions < (rules.maxIterations ?? Infinity),
         'dependencies come first': (feature?.dependsOn ?? []).every((id) => project.plan.byId.get(id).passes),
       }),
-    };
-    const broken = Object.keys(promises).find((promise) => !promises[promise]);
-    if (broken) throw new Error(`Broken: ${broken}.`);
+    });
 
     this.record({ type: 'step-started', step, kind, tasks });
     if (!isSession) return;
     this.sessions++;
-    this.record({ type: 'session-started', step, session: { task: tasks[0], role: kind, resumed: true } });
+    const resolved = resolveTask(project, state, tasks[0]);
+    const resumed = startingWork(resolved, kind, isLastAttempt(resolved, kind, rules.attempts)) !== undefined;
+    this.briefed.set(step, resolved);
+    this.record({ type: 'session-started', step, session: { task: tasks[0], role: kind, resumed } });
     this.record({ type: 'agent-started', step });
   }
 
@@ -199,172 +206,165 @@ export class World {
     this.now += 1000;
     if (this.state.steps.size === 0)
       return void (this.now = Math.max(this.now, this.state.run.waits.model?.until ?? 0));
-    const [step, { kind, tasks }] = this.pick([...this.state.steps]);
-    const standings = tasks.map((id) => resolveTask(this.project, this.state, id));
-    const events = this[kind in ENDINGS ? kind : 'builder'](standings, step);
-    for (const event of events) this.record(event.type === 'waiting' ? event : { step, ...event });
-    this.record({ type: 'step-ended', step });
-  }
-
-  paused(task, ending, work) {
-    const wait = ending !== 'interrupted' && nextWait(this.state.run, { kind: 'model', reason: ending }, this.now);
-    const paid = ending === 'limit-after-work';
-    return [
-      ...(paid ? [{ type: 'spent', usd: 1 }] : []),
-      { type: 'paused', task, reason: ending, work: paid ? work : undefined },
-      ...(wait ? [wait] : []),
-    ];
+    const [step, { kind, tasks, session }] = this.pick([...this.state.steps]);
+    const resolved = tasks.map((id) => resolveTask(this.project, this.state, id));
+    const before = this.project;
+    const events = session ? this.session(step, kind) : this[kind](step, resolved);
+    for (const event of [...events, { type: 'step-ended', step }]) {
+      // What moves the branch is in the journal beforehand, so no kill can part the two.
+      if (this.project === before && this.meddles(12)) return this.kill();
+      this.record(event);
+      if (session && ['submitted', 'check-written'].includes(event.type)) this.finished.push(`${kind} ${tasks[0]}`);
+    }
   }
 
   /** Each failure has words of its own, so that a streak of equal ones does not end a loop early. */
-  turnedBack(task, reason, more = {}) {
-    const detail = Array.from(String(this.now), (digit) => 'abcdefghij'[digit]).join('');
-    return { type: 'turned-back', task, setback: { reason, summary: reason, detail, ...more } };
+  get words() {
+    return Array.from(String(this.now), (digit) => 'abcdefghij'[digit]).join('');
   }
 
-  builder([
-    {
-      id: task,
-      task: { work: earlier },
-      check,
-    },
-  ]) {
-    const ending = this.ending('builder');
-    const base = this.project.commit;
-    const work = { base, commit: ending === 'no-change' ? base : `w${this.now}`, notes: '' };
-    if (/limit|interrupted/.test(ending)) return this.paused(task, ending, work);
-    const needless = check && !earlier && { base, commit: base, notes: '', unearned: true };
-    const outcomes = {
-      needless: { type: 'submitted', task, work: needless || work },
-      dispute: { type: 'submitted', task, work: { ...work, dispute: 'Out of date.' } },
-      crash: this.turnedBack(task, 'crash'),
-      'time-out': this.turnedBack(task, 'time-out'),
-      unfinished: { ...this.turnedBack(task, 'unfinished', { progressed: true }), work },
-      conflict: { ...this.turnedBack(task, 'conflict'), work },
-      question: choreOf(task) ? { type: 'dropped', task, text: '' } : { type: 'asked', task, text: 'Which?', work },
+  session(step, role) {
+    const ending = this.ending(role === 'tester' ? 'tester' : 'builder');
+    const wait = ending.startsWith('limit') && nextWait(this.state.run, { kind: 'model', reason: ending }, this.now);
+    const isFree = ending === 'limit' || ending === 'interrupted';
+    return [!isFree && { type: 'spent', step, usd: 1 }, this.sessionEnds(step, ending), wait].filter(Boolean);
+  }
+
+  sessionEnds(step, how) {
+    const { project, words: detail } = this;
+    const { session } = this.state.steps.get(step);
+    const resolved = this.briefed.get(step);
+    const kinds = { crash: 'crashed', 'time-out': 'timed-out', limit: 'limit', 'limit-after-work': 'limit' };
+    const isNeedless = how === 'needless' && resolved.check && !resolved.task.work;
+    const kind = kinds[how] ?? (how === 'interrupted' || isNeedless ? how : 'finished');
+    const report = how === 'question' || how === 'unfinished' ? { kind: how, text: detail } : undefined;
+    const ended = { step, session, resolved, result: { ending: { kind, detail }, report } };
+    const progressed = !['limit', 'interrupted', 'no-change'].includes(how);
+    if (session.role === 'tester') return afterUnfinishedTester(ended, progressed) ?? this.testerLeaves(ended, how);
+
+    const work = {
+      base: project.commit,
+      commit: progressed ? `w${this.now}` : project.commit,
+      notes: '',
+      conflicts: how === 'conflict' ? ['file'] : [],
+      dispute: how === 'dispute' ? 'Out of date.' : undefined,
     };
-    return [
-      { type: 'spent', usd: 1 },
-      (task === 'pawl:repair' && ending === 'question' ? undefined : outcomes[ending]) ?? {
-        type: 'submitted',
-        task,
-        work,
-      },
-    ];
+    const plan = isPlanning(session.task) ? { added: Number(progressed) } : undefined;
+    return (
+      afterNoWork(ended, project, { saved: work.commit, progressed }) ??
+      afterWork(ended, { work, progressed, dropped: [], plan })
+    );
   }
 
-  tester([{ id, task, feature, draft, claimed, checkFiles }]) {
-    const ending = this.ending('tester');
-    if (ending.startsWith('limit')) return this.paused(id, ending);
-    const { commit, blobs } = this.project;
-    const work = (claimed ? undefined : task.work) ?? { base: commit, commit, notes: '', unearned: true };
-    const version = (path) => ({ path, blob: { id: `${path}@${this.now}` } });
-    const paid = (event) => [{ type: 'spent', usd: 1 }, event];
-    if (ending === 'nothing') return paid(this.turnedBack(id, 'no-usable-check'));
-    if (task.next === 'dispute') {
-      const { checks } = task.dispute;
-      const replaced = (path) => blobs.get(path) ?? draft?.files[0].blob.id;
-      const repairs = {
-        files: checks.map((path) => ({ ...version(path), replaces: replaced(path) })),
-        checks,
-        proven: false,
-      };
-      return paid(
-        ending === 'upheld'
-          ? this.turnedBack(id, 'dispute-lost')
-          : { type: 'checks-repaired', task: id, work, repairs },
-      );
+  testerLeaves(ended, how) {
+    const { id, task, draft } = ended.resolved;
+    const isRuling = task.next === 'dispute';
+    const paths = how === 'nothing' ? [] : isRuling ? task.dispute.checks : [`checks/${id}.sh`];
+    const changes = paths.map((path) => ({
+      path,
+      before: isRuling ? { id: this.project.blobs.get(path) ?? draft?.files[0].blob.id } : undefined,
+      after: { id: `${path}@${this.now}` },
+    }));
+    if (!isRuling) return afterNewCheck(ended, this.project, changes);
+    if (how === 'weakens') for (const { after } of changes) this.weakened.add(after.id);
+    return afterRuling(ended, this.project, changes, how === 'weakens' ? this.words : undefined);
+  }
+
+  /** A worker's answer, in which `failing` fail. */
+  ran(checks, failing, ending) {
+    if (ending === 'app') return { kind: 'app-failed', detail: this.words };
+    const results = checks.map((file) => ({
+      file,
+      status: !failing.includes(file) ? 'passed' : ending === 'invalid' ? 'invalid' : 'failed',
+      quirk: ending === 'flaky' ? 'flaky' : undefined,
+      output: '',
+      evidence: [],
+    }));
+    return { kind: 'ran', results };
+  }
+
+  proof(step, [resolved]) {
+    if (needOf(resolved) !== 'proof') return [];
+    let next = proofRunFor(resolved);
+    while (!next.type) {
+      const ending = this.ending('proof');
+      const failing = ending === 'done' ? next.checks : [];
+      for (const { path, blob } of resolved.checkFiles) if (failing.includes(path)) this.seenToFail.add(blob.id);
+      next = afterProof(step, resolved, next, this.ran(next.checks, failing, ending));
     }
-    expect([draft, checkFiles.filter(({ path }) => path === `checks/${id}.sh`)]).toEqual([undefined, []]);
-    this.seenToFail.delete(id);
-    const check = `checks/${id}.sh`;
-    return paid({
-      type: 'check-written',
-      task: id,
-      work,
-      draft: { check, files: [version(check)], criteria: criteriaHash(feature) },
-    });
+    return [next];
   }
 
-  proof([resolved]) {
-    const { id: task } = resolved;
-    const draft = resolved.draft && lacksProof(resolved) ? resolved.draft : undefined;
-    const checks = draft ? [draft.check] : resolved.repairs?.checks;
-    if (!checks) return [];
-    if (this.ending('proof') === 'vacuous') return [this.turnedBack(task, 'no-usable-check', { checks })];
-    if (draft) this.seenToFail.add(task);
-    return [{ type: 'proved', task, proof: draft && proofFor(resolved) }];
-  }
-
-  gate(members, step) {
+  gate(step, members) {
+    const { project: base, state } = this;
     // The person's commit, or another batch's, moved the branch under it.
-    if (this.state.audited !== this.project.commit || members.some((member) => needOf(member) !== 'gate')) return [];
-    const tip = this.changed(new Map(members.map(({ id }) => [id, true])), members);
-    const suite = suiteOf(tip, this.state, members).map(({ file }) => file);
-    const owed = tip.plan.features.flatMap(({ id, passes }) => (passes && tip.checks.get(id)) || []);
-    expect(suite).toEqual(expect.arrayContaining([...owed, PROJECT_CHECK]));
-
+    if (state.audited !== base.commit || members.some((member) => needOf(member) !== 'gate')) return [];
     const ending = this.ending('gate');
-    if (ending === 'conflict') return [this.turnedBack(members[0].id, 'conflict')];
-    if (ending !== 'done' && ending !== 'flaky') return this.red(members, step, ending, suite);
-    for (const { id, feature, draft, repairs, check } of members) {
-      expect([Boolean(check), !draft || this.seenToFail.has(id), repairs?.proven ?? true]).toEqual([
-        Boolean(feature),
-        true,
-        true,
-      ]);
+    if (ending === 'conflict') {
+      const setback = { reason: 'conflict', summary: '', detail: this.words };
+      return [{ type: 'turned-back', step, task: members[0].id, setback }];
     }
+
+    const tip = this.changed(new Map(members.map(({ id }) => [id, true])), members);
+    const suite = suiteOf(tip, state, members).map(({ file }) => file);
+    const isGreen = ending === 'done' || ending === 'flaky';
+    const failing = isGreen ? [] : [(ending !== 'other-check' && members[0].check) || this.pick(suite)];
+    const result = this.ran(suite, failing, ending);
+    const quirks = quirksIn(result.results ?? [], tip);
+    const decision = afterGate(step, state, base, members, result);
+    if (decision.kind === 'control') return this.control(step, decision);
+    if (decision.kind === 'record') {
+      const isCharged = decision.events.some(({ type }) => type === 'turned-back');
+      keep({ 'nobody in a red batch is charged': members.length === 1 || !isCharged });
+      return [...quirks, ...decision.events];
+    }
+
+    const owed = tip.plan.features.flatMap(({ id, passes }) => (passes && tip.checks.get(id)) || []);
+    const written = members.flatMap(({ checkFiles }) => checkFiles.map(({ blob }) => blob.id));
+    keep({
+      'only a green tree lands': isGreen,
+      'every earlier check ran': [...owed, PROJECT_CHECK].every((file) => suite.includes(file)),
+      'a feature lands with a check': members.every(({ feature, check }) => !feature || check),
+      "a tester's check was seen to fail": written.every((blob) => this.seenToFail.has(blob)),
+      'no check is weakened': !written.some((blob) => this.weakened.has(blob)),
+    });
     this.project = tip;
     this.tested.add(tip.commit);
-    const landings = members.map(({ id }) => ({ type: 'landed', task: id, tip: tip.commit, judged: [] }));
-    return [...this.flakes(ending, suite), ...landings];
+    return [...quirks, ...members.map(({ id }) => ({ type: 'landed', step, task: id, tip: tip.commit, judged: [] }))];
   }
 
-  flakes(ending, suite) {
-    return ending === 'flaky'
-      ? quirksIn(
-          suite.map((file) => ({ file, quirk: 'flaky' })),
-          this.project,
-        )
-      : [];
-  }
-
-  red(members, step, ending, suite) {
-    const file = (ending !== 'other-check' && members[0].check) || this.pick(suite);
-    const failure = { file, status: ending === 'invalid' ? 'invalid' : 'failed', output: '', evidence: [] };
-    const red = ending === 'app' ? { app: this.turnedBack().setback.detail } : { failures: [failure] };
-    if (members.length > 1) return [{ type: 'split', groups: splitBatch(members, red) }];
-    const verdict = blame(step, members[0], this.project, red);
-    const checks = controlFor(verdict, members[0], this.project);
-    if (!checks) return [verdict];
-    const result = {
-      done: { status: 'passed' },
-      failed: { status: 'failed' },
-      flaky: { status: 'passed', quirk: 'flaky' },
-    };
-    return afterControl(step, verdict, this.project, {
-      kind: 'ran',
-      results: checks.map(() => result[this.ending('control')]),
-    });
+  control(step, { checks, blamed }) {
+    const ending = this.ending('control');
+    const files = checks.map(({ file }) => file);
+    const events = afterControl(step, blamed, this.project, this.ran(files, ending === 'failed' ? files : [], ending));
+    const branchFails = files.length > 0 && ending !== 'done';
+    keep({ 'nobody is blamed for what the branch fails too': events.includes(blamed) !== branchFails });
+    return events;
   }
 
   audit() {
-    const { project, state } = this;
     const ending = this.ending('audit');
-    const reopened = project.plan.features.filter(({ id, passes }) => {
-      if (!passes) return false;
-      return project.checks.has(id) ? ending === 'reopens' : needOf(resolveTask(project, state, id)) === 'audit';
-    });
-    if (reopened.length > 0) this.project = this.changed(new Map(reopened.map(({ id }) => [id, false])));
-    this.tested.add(this.project.commit);
-    const { setback } = this.turnedBack('', 'check');
-    return [
-      ...this.flakes(
-        ending,
-        suiteOf(this.project, state).map(({ file }) => file),
-      ),
-      ...reopened.map(({ id }) => ({ type: 'reopened', task: id, setback })),
-      { type: 'audited', commit: this.project.commit, broken: ending === 'broken' ? setback : undefined },
-    ];
+    const { reopened } = reopenedOnPaper(this.state, this.project);
+    const failsHere = (file) => ending === (file === PROJECT_CHECK ? 'broken' : 'reopens');
+    const quirks = [];
+    for (;;) {
+      const tip =
+        reopened.size > 0 ? this.changed(new Map(Array.from(reopened.keys(), (id) => [id, false]))) : this.project;
+      const suite = suiteOf(tip, this.state).map(({ file }) => file);
+      const { results } = this.ran(suite, suite.filter(failsHere), ending);
+      quirks.push(...quirksIn(results, tip));
+      const events = afterAudit(tip, results, reopened);
+      if (!events) continue;
+      const passing = tip.plan.features.flatMap(({ id, passes }) => (passes && tip.checks.get(id)) || []);
+      keep({ 'what fails on the branch is reopened': !passing.some(failsHere) });
+      this.project = tip;
+      this.tested.add(tip.commit);
+      return [...quirks, ...events];
+    }
   }
+}
+
+function keep(promises) {
+  const broken = Object.keys(promises).find((promise) => !promises[promise]);
+  if (broken) throw new Error(`Broken: ${broken}.`);
 }

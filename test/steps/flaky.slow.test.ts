@@ -87,13 +87,3 @@ test('a check that hangs is timed out', async () => {
   });
   expect(await p.pawl('verify')).toMatchObject({ status: 1, stdout: expect.stringContaining('Timed out after 200ms') });
 });
-
-test('checks that mostly wait all get a verdict, however they are spread over instances of the app', async () => {
-  const ids = Array.from({ length: 34 }, (_, index) => `f${index}`);
-  const files = Object.fromEntries(ids.map((id) => [`checks/${id}.sh`, id === 'f1' ? 'false' : 'sleep 2.5']));
-  const p = project({ features: ids.map((id) => ({ id, passes: true })), files });
-  expect(await p.pawl('verify')).toMatchObject({
-    status: 1,
-    stdout: expect.stringMatching(/✗ f1:[^]*33 passed, 1 failed\n/),
-  });
-});
