@@ -97,6 +97,7 @@ export class World {
   tested = new Set();
   /** By step: its task as it stood when the session began. */
   briefed = new Map();
+  ended = new Set();
   /** The sessions that ran to their end, and were not lost to a kill before Pawl could record that. */
   finished = [];
 
@@ -164,7 +165,11 @@ export class World {
     this.now++;
     this.record({ type: 'run-started', limits: this.rules });
     for (const [step, { session, concluded }] of this.state.steps) {
-      if (session && !concluded) this.record(this.sessionEnds(step, 'interrupted'));
+      if (session && !concluded) {
+        const event = this.sessionEnds(step, 'interrupted');
+        keep({ 'a kill only pauses a session': event.type === 'paused', 'a session ends once': !this.ended.has(step) });
+        this.record(event);
+      }
       this.record({ type: 'step-ended', step });
     }
   }
@@ -214,6 +219,7 @@ export class World {
       // What moves the branch is in the journal beforehand, so no kill can part the two.
       if (this.project === before && this.meddles(12)) return this.kill();
       this.record(event);
+      if (event.task && event.step) this.ended.add(step);
       if (session && ['submitted', 'check-written'].includes(event.type)) this.finished.push(`${kind} ${tasks[0]}`);
     }
   }
@@ -308,7 +314,10 @@ export class World {
     const tip = this.changed(new Map(members.map(({ id }) => [id, true])), members);
     const suite = suiteOf(tip, state, members).map(({ file }) => file);
     const isGreen = ending === 'done' || ending === 'flaky';
-    const failing = isGreen ? [] : [(ending !== 'other-check' && members[0].check) || this.pick(suite)];
+    const [{ check }] = members;
+    const failing = isGreen
+      ? []
+      : [(ending !== 'other-check' && check) || this.pick(suite.filter((file) => file !== check))];
     const result = this.ran(suite, failing, ending);
     const quirks = quirksIn(result.results ?? [], tip);
     const decision = afterGate(step, state, base, members, result);
