@@ -68,8 +68,6 @@ export class Head {
   /** Notices the person's commits. */
   refresh(): Promise<void> {
     return this.#oneAtATime(async () => {
-      // This is asked at every turn of the loop. A switch to a branch at the same commit shows when Pawl lands.
-      if ((await this.#repository.resolve('HEAD')) === this.project.commit) return;
       const tip = await this.#branch.tip();
       if (tip && tip !== this.project.commit) this.#adopt(await loadProject(this.#repository, tip, this.#layout));
     });

@@ -1,6 +1,6 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { addAbortListener } from 'node:events';
-import { execa } from 'execa';
+import promiseSpawn from '@npmcli/promise-spawn';
 import { killQuietly } from '../system/child.ts';
 import { messageOf, UserError } from '../system/errors.ts';
 
@@ -66,21 +66,16 @@ export class Git {
 
   /** For calls whose failure is an answer. */
   async try(args: string[], { input, holding = this.#holding, signal }: GitOptions = {}): Promise<GitResult> {
-    const git = execa('git', [...SAFE, ...args], {
-      ...this.#placement,
-      extendEnv: false,
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe', (holding ?? 'ignore') as 'ignore'],
-      input,
-      encoding: 'buffer',
-      maxBuffer: Infinity,
-      stripFinalNewline: false,
-      reject: false,
-    });
-    const killer = signal && addAbortListener(signal, () => git.pid && killQuietly(-git.pid));
-    const { exitCode = 128, stdout, stderr, cause } = await git;
+    const stdio = ['pipe', 'pipe', 'pipe', holding ?? 'ignore'] satisfies StdioOptions;
+    const git = promiseSpawn('git', [...SAFE, ...args], { ...this.#placement, stdio, stdioString: false });
+    const { pid, stdin } = git.process;
+    stdin?.on('error', () => {}).end(input);
+    const killer = signal && addAbortListener(signal, () => pid && killQuietly(-pid));
+    // A failure has the fields of a result too.
+    const result = await git.catch((error: Awaited<typeof git>) => error);
     killer?.[Symbol.dispose]();
-    if (!git.pid) throw new UserError(`Pawl cannot run git: ${messageOf(cause)}`, 'It needs git 2.38 or newer.');
-    return { status: exitCode, stdout: Buffer.from(stdout), stderr: Buffer.from(stderr).toString() };
+    if (!pid) throw new UserError(`Pawl cannot run git: ${messageOf(result)}`, 'It needs git 2.38 or newer.');
+    return { status: result.code ?? 128, stdout: result.stdout, stderr: String(result.stderr) };
   }
 
   async bytes(args: string[], options?: GitOptions): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import promiseSpawn from '@npmcli/promise-spawn';
 import type { ChecksJob } from '../../protocol/job.ts';
 import type { Checkout } from '../../repo/checkout.ts';
 import { remove } from '../../system/files.ts';
@@ -26,8 +26,10 @@ export async function dropUntrustedDependencies(job: ChecksJob, checkout: Checko
   writeFileSync(stamp, job.commit);
 }
 
-async function changedSince(stamp: string, folders: string[]): Promise<boolean> {
+function changedSince(stamp: string, folders: string[]): Promise<boolean> {
   const search = [...folders, '-mindepth', '1', '-cnewer', stamp, '-print', '-quit'];
-  const { failed, stdout } = await execa('find', search, { reject: false });
-  return failed || stdout !== '';
+  return promiseSpawn('find', search).then(
+    ({ stdout }) => stdout !== '',
+    () => true,
+  );
 }
