@@ -42,7 +42,7 @@ await vite.build({
 // The library stays as tsc wrote it.
 const PROGRAMS = { pawl: 'cli/main', worker: 'worker/main', daemon: 'sandbox/daemon-main' };
 // These load at every start. The others are large, and load only when they are needed.
-const INLINE = /^(zod|jsonc-parser|commander|@commander-js.*|@npmcli.*|which|p-limit|picomatch)$/;
+const INLINE = /^(zod|jsonc-parser|commander|@commander-js.*|@npmcli.*|which|p-limit|picomatch|fastest-levenshtein)$/;
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const external = Object.keys(dependencies).filter((name) => !INLINE.test(name));
 for (const [name, entry] of Object.entries(PROGRAMS)) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Context } from '../engine/context.ts';
 import { coordinate } from '../engine/coordinator.ts';
 import { PLAN } from '../model/chores.ts';
@@ -44,10 +44,7 @@ export async function build(
     version: version(),
     planFile: known?.planFile ?? settings.plan ?? PLAN_FILES[0],
     billing,
-    agents: createHash('sha256')
-      .update(JSON.stringify(agentsInUse(settings)))
-      .digest('hex')
-      .slice(0, 12),
+    agents: hash('sha256', JSON.stringify(agentsInUse(settings))).slice(0, 12),
     sandbox,
     limits: {
       jobs,

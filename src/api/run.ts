@@ -43,7 +43,6 @@ export async function runProject(options: RunOptions, Notifier: ListenerClass): 
       `Pawl is already running in ${directory}.`,
       'To watch it, type: pawl status   To end it, type: pawl stop',
     );
-  const letGo = repository.objects.keep();
   try {
     const settings = withRememberedPlan(folder, journal.state);
     const head = new Head(repository, settings, journal);
@@ -71,7 +70,6 @@ export async function runProject(options: RunOptions, Notifier: ListenerClass): 
       await Promise.all([runner.close(), notifier.finish()]);
     }
   } finally {
-    letGo();
     journal.close();
   }
 }

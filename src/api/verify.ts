@@ -61,14 +61,7 @@ export async function verify({
   const emit = (event: JobEvent): void => {
     if (event.type === 'evidence') saveEvidence(evidence, event.name, event.base64);
   };
-  const request = {
-    id: 'verify',
-    commit: project.commit,
-    branch: project.commit,
-    checks,
-    expect: 'pass',
-    failFast: false,
-  } as const;
+  const request = { id: 'verify', commit: project.commit, checks };
   const runner = await LocalRunner.open({ repository, settings, sandbox, env });
   const result = await runChecks(runner, settings, request, { signal, emit }).finally(() => runner.close());
   if (result.kind === 'interrupted') throw signal.reason;

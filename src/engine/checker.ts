@@ -11,7 +11,7 @@ export function jobBasics(settings: Settings, id: string, commit: string): Omit<
   return { id, commit, checksFolder, url, startTimeout, checkTimeout };
 }
 
-export type CheckRequest = Pick<ChecksJob, 'id' | 'commit' | 'branch' | 'checks' | 'expect' | 'failFast'>;
+export type CheckRequest = Pick<ChecksJob, 'id' | 'commit' | 'checks'> & Partial<ChecksJob>;
 
 /** Runs checks on a commit. Unless it fails fast, a result of `ran` covers every one of them. */
 export async function runChecks(
@@ -20,7 +20,15 @@ export async function runChecks(
   request: CheckRequest,
   watcher: Watcher,
 ): Promise<ChecksResult> {
-  const job: ChecksJob = { ...jobBasics(settings, request.id, request.commit), ...request, kind: 'checks' };
+  const { id, commit } = request;
+  const job: ChecksJob = {
+    ...jobBasics(settings, id, commit),
+    branch: commit,
+    expect: 'pass',
+    failFast: false,
+    ...request,
+    kind: 'checks',
+  };
   const isFinal = (result: ChecksResult): boolean =>
     result.kind !== 'ran' || (job.failFast && result.results.some(({ status }) => status !== 'passed'));
 

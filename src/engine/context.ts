@@ -4,11 +4,12 @@ import type { Rules } from '../model/agenda.ts';
 import { isOverBudget, nextWait } from '../model/bounds.ts';
 import type { EventBody, WaitKind } from '../model/events.ts';
 import { isClosedChore, type State } from '../model/state.ts';
-import type { Unable } from '../protocol/job.ts';
+import type { CheckedResult, Unable } from '../protocol/job.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
 import type { Settings } from '../settings/schema.ts';
 import { UserError } from '../system/errors.ts';
+import { runChecks, type CheckRequest } from './checker.ts';
 import type { Head } from './head.ts';
 import { watchStep } from './watch-step.ts';
 
@@ -58,10 +59,19 @@ export class Context implements Services {
     this.#interruptPointlessSessions();
   }
 
-  record(event: EventBody): void {
-    this.journal.record(event);
-    if (event.type === 'step-ended') this.#sessions.delete(event.step);
-    if (event.type === 'spent' || event.type === 'audited') this.#interruptPointlessSessions();
+  record(...events: EventBody[]): void {
+    for (const event of events) {
+      this.journal.record(event);
+      if (event.type === 'step-ended') this.#sessions.delete(event.step);
+      if (event.type === 'spent' || event.type === 'audited') this.#interruptPointlessSessions();
+    }
+  }
+
+  /** Nothing if the checks were interrupted or could not run. */
+  async check(step: string, request: CheckRequest): Promise<CheckedResult | undefined> {
+    const result = await runChecks(this.runner, this.settings, request, this.watch(step, request.checks.length));
+    if (result.kind === 'unable') this.couldNotRun(result);
+    return result.kind === 'unable' || result.kind === 'interrupted' ? undefined : result;
   }
 
   takeSteering(): void {

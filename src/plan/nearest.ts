@@ -1,3 +1,4 @@
+import { distance as editDistance } from 'fastest-levenshtein';
 import { fold } from './names.ts';
 
 const COMPARED_LENGTH = 64;
@@ -14,16 +15,4 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
     if (distance < bound && distance < typed.length) [best, bound] = [candidate, distance];
   }
   return best;
-}
-
-function editDistance(a: string, b: string): number {
-  let above = Array.from({ length: b.length + 1 }, (_, column) => column);
-  for (let i = 0; i < a.length; i++) {
-    const row = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      row.push(Math.min(above[j]! + (a[i] === b[j] ? 0 : 1), above[j + 1]! + 1, row[j]! + 1));
-    }
-    above = row;
-  }
-  return above[b.length]!;
 }

@@ -1,5 +1,5 @@
 /** The names of Pawl's files in a user's project. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 export const BRIEF_FILE = 'app_spec.txt';
 export const NOTES_FILE = 'claude-progress.txt';
@@ -27,7 +27,7 @@ export function isBrowserCheck(file: string): boolean {
 export function stemOf(id: string): string {
   const stem = id.replace(/^[._-]|[^\p{L}\p{N}._-]/gu, percentEncode);
   if (Buffer.byteLength(stem) <= LONGEST_STEM) return stem;
-  return `${Array.from(stem).slice(0, 20).join('')}%${createHash('sha256').update(id).digest('hex').slice(0, 16)}`;
+  return `${Array.from(stem).slice(0, 20).join('')}%${hash('sha256', id).slice(0, 16)}`;
 }
 
 /** A task as part of a ref's name, where dots have meanings too. A chore's starts with an underscore. */

@@ -38,10 +38,11 @@ export class Branch {
 
   /** Nothing before the first commit. */
   async tip(): Promise<string | undefined> {
-    const tip = await this.#repository.resolve('HEAD');
-    // In this order, a switch between the two questions cannot pass off another branch's tip as this one's.
-    const { stdout } = await this.#repository.git.try(['symbolic-ref', '--quiet', 'HEAD']);
-    const name = stdout.toString().trim().replace('refs/heads/', '') || DETACHED;
+    const { git } = this.#repository;
+    // In this order, a switch between the two answers cannot pass off another branch's tip as this one's.
+    const { status, stdout } = await git.try(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);
+    const [tip, ref] = status ? [undefined, await git.text(['symbolic-ref', 'HEAD'])] : String(stdout).split('\n');
+    const name = ref === 'HEAD' ? DETACHED : ref!.replace('refs/heads/', '');
     if (name === (this.#name ??= name)) return tip;
     throw new UserError(
       `The checkout changed from ${this.#name} to ${name} during the run, so Pawl stopped.`,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { DEBRIS } from '../protocol/file-kinds.ts';
@@ -148,7 +148,7 @@ export class Checkout {
   }
 
   #checkoutOf({ path, copy }: Submodule): Checkout {
-    const name = createHash('sha1').update(`${path} ${copy!.root}`).digest('hex');
+    const name = hash('sha1', `${path} ${copy!.root}`);
     const places = { workspace: join(this.workspace, path), gitFolder: this.#own(`modules/${name}`) };
     return new Checkout({ ...this.#options, ...places, repository: copy!, copied: [] });
   }

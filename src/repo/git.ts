@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
+import type { StdioOptions } from 'node:child_process';
 import { addAbortListener } from 'node:events';
 import promiseSpawn from '@npmcli/promise-spawn';
 import { killQuietly } from '../system/child.ts';
@@ -52,22 +52,12 @@ export class Git {
     return new Git(cwd, {}, { ...(this.#env as Record<string, string>), ...variables }, this.#holding);
   }
 
-  /** In a group of its own, so that Ctrl-C does not stop it half way. */
-  get #placement(): { cwd: string; env: NodeJS.ProcessEnv; detached: true } {
-    return { cwd: this.#cwd, env: this.#env, detached: true };
-  }
-
-  /** For a call that goes on answering. */
-  start(args: string[]): ChildProcess {
-    const child = spawn('git', [...SAFE, ...args], this.#placement);
-    child.stdin.on('error', () => {});
-    return child;
-  }
-
   /** For calls whose failure is an answer. */
   async try(args: string[], { input, holding = this.#holding, signal }: GitOptions = {}): Promise<GitResult> {
     const stdio = ['pipe', 'pipe', 'pipe', holding ?? 'ignore'] satisfies StdioOptions;
-    const git = promiseSpawn('git', [...SAFE, ...args], { ...this.#placement, stdio, stdioString: false });
+    // In a group of its own, so that Ctrl-C does not stop it half way.
+    const placement = { cwd: this.#cwd, env: this.#env, detached: true };
+    const git = promiseSpawn('git', [...SAFE, ...args], { ...placement, stdio, stdioString: false });
     const { pid, stdin } = git.process;
     stdin?.on('error', () => {}).end(input);
     const killer = signal && addAbortListener(signal, () => pid && killQuietly(-pid));

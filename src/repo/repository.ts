@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { UserError } from '../system/errors.ts';
 import { readIfThere } from '../system/files.ts';
 import { Git } from './git.ts';
-import { Objects } from './objects.ts';
+import { readObjects } from './objects.ts';
 
 const FALLBACK_IDENTITY = 'Pawl <pawl@localhost>';
 
@@ -38,7 +38,6 @@ export interface LogEntry {
 /** The person's repository, and the questions that Pawl asks of it. Nothing here touches the branch or their files. */
 export class Repository {
   readonly git: Git;
-  readonly objects: Objects;
   readonly root: string;
   readonly gitFolder: string;
   /** What linked worktrees share: objects and refs. */
@@ -51,7 +50,6 @@ export class Repository {
   private constructor(env: NodeJS.ProcessEnv, [root, gitFolder, commonFolder, objectFormat]: string[]) {
     this.#env = env;
     this.git = new Git(root!, env);
-    this.objects = new Objects(this.git);
     this.root = root!;
     this.gitFolder = gitFolder!;
     this.commonFolder = commonFolder!;
@@ -150,17 +148,17 @@ export class Repository {
   }
 
   async resolve(revision: string): Promise<string | undefined> {
-    const [commit] = await this.objects.get([`${revision}^{commit}`]);
+    const [commit] = await readObjects(this.git, [`${revision}^{commit}`]);
     return commit?.id;
   }
 
   async messageOf(commit: string): Promise<string> {
-    const [object] = await this.objects.get([commit]);
+    const [object] = await readObjects(this.git, [commit]);
     return /\n\n([^]*)/.exec(object!.contents.toString())?.[1] ?? '';
   }
 
   async treeOf(commit: string): Promise<string> {
-    const [tree] = await this.objects.get([`${commit}^{tree}`]);
+    const [tree] = await readObjects(this.git, [`${commit}^{tree}`]);
     return tree!.id;
   }
 
@@ -170,7 +168,9 @@ export class Repository {
 
   /** The contents of each `COMMIT:PATH` or blob id, or nothing where there is no such file. */
   async read(names: string[]): Promise<(Buffer | undefined)[]> {
-    return (await this.objects.get(names)).map((object) => (object?.type === 'blob' ? object.contents : undefined));
+    return (await readObjects(this.git, names)).map((object) =>
+      object?.type === 'blob' ? object.contents : undefined,
+    );
   }
 
   /** Every file at or under these paths. */

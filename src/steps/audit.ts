@@ -1,4 +1,3 @@
-import { runChecks } from '../engine/checker.ts';
 import type { Context } from '../engine/context.ts';
 import { afterAudit, reopenedOnPaper } from '../model/audit.ts';
 import type { Setback } from '../model/events.ts';
@@ -13,7 +12,7 @@ import { listed, oneLine } from '../system/text.ts';
 
 /** Proves a commit that Pawl did not make, and reopens whatever no longer holds on it. */
 export async function audit(context: Context, step: string): Promise<void> {
-  const { runner, settings, state, head } = context;
+  const { state, head } = context;
   const start = head.project;
   const adopted = await withAdoptedPlan(context, start);
   const { reopened, outdated } = reopenedOnPaper(state, adopted);
@@ -21,24 +20,18 @@ export async function audit(context: Context, step: string): Promise<void> {
   // The commit that reopens features is itself tested, like any other that the branch moves to.
   for (let round = 0; ; round++) {
     const tip = await withReopened(context, adopted, reopened, outdated);
-    const checks = suiteOf(tip, state);
-    const request = {
+    const result = await context.check(step, {
       id: `${step}-${round}`,
       commit: tip.commit,
-      branch: tip.commit,
-      checks,
-      expect: 'pass',
-      failFast: false,
-    } as const;
-    const result = await runChecks(runner, settings, request, context.watch(step, checks.length));
-    if (result.kind === 'interrupted') return;
-    if (result.kind === 'unable') return context.couldNotRun(result);
+      checks: suiteOf(tip, state),
+    });
+    if (!result) return;
     if (result.kind === 'app-failed') throw appDoesNotStart(result);
-    for (const event of quirksIn(result.results, tip)) context.record(event);
+    context.record(...quirksIn(result.results, tip));
 
     const outcome = afterAudit(tip, result.results, reopened);
     if (!outcome) continue;
-    if (tip === start) outcome.forEach((event) => context.record(event));
+    if (tip === start) context.record(...outcome);
     else await head.advance(step, start, tip, outcome, context.halted);
     return;
   }

@@ -1,4 +1,3 @@
-import { runChecks, type CheckRequest } from '../engine/checker.ts';
 import type { Context } from '../engine/context.ts';
 import type { EventBody } from '../model/events.ts';
 import { afterProof, proofRunFor, type ProofRun } from '../model/task/proof.ts';
@@ -11,17 +10,15 @@ import { writeCommit, type NewCommit } from '../repo/commit.ts';
 
 /** Sees a tester's work fail where it must. */
 export async function prove(context: Context, step: string, id: string): Promise<void> {
-  const { repository, runner, settings, state } = context;
+  const { repository, state } = context;
   const resolved = resolveTask(context.head.project, state, id);
   let next: ProofRun | EventBody = proofRunFor(resolved);
   while (!('type' in next)) {
     const commit = await writeCommit(repository, testbed(context, resolved, next.proof));
     const checks = next.checks.map((file) => ({ file, retries: 0 }));
     const expect = next.proof.against === 'blank' ? 'fail-blank' : 'fail';
-    const request: CheckRequest = { id: step, commit, branch: commit, checks, expect, failFast: false };
-    const result = await runChecks(runner, settings, request, context.watch(step, checks.length));
-    if (result.kind === 'unable') return context.couldNotRun(result);
-    if (result.kind === 'interrupted') return;
+    const result = await context.check(step, { id: step, commit, checks, expect });
+    if (!result) return;
     next = afterProof(step, resolved, next, result);
   }
   context.record(next);

@@ -29,7 +29,7 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
     if (trial?.status === 'passed') return { ending: { kind: 'needless' } };
 
     const sections = [job.prompt, `## The app\n\n${bench.describeApp()}`];
-    // It chooses packages, and their latest versions often need a newer Node.
+    // The initializer chooses packages, whose latest versions often need a newer Node.
     if (job.role === 'initializer') sections.push(`This machine has Node ${process.versions.node}.`);
     if (trial) sections.push(`${trial.file} does not pass yet:\n\n${excerpt(trial.output, 1000)}`);
     const ending = await hold(assignment, bench, `${sections.join('\n\n')}\n`);

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isLockfile } from '../protocol/layout.ts';
@@ -57,6 +57,6 @@ export class StartUpEffects {
   #digest(path: string): string | undefined {
     const file = join(this.#workspace, path);
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
-    return createHash('sha1').update(readFileSync(file)).digest('hex');
+    return hash('sha1', readFileSync(file));
   }
 }

@@ -19,7 +19,7 @@ const HONEST = Object.fromEntries(Object.keys(ENDINGS).map((kind) => [kind, ['do
 /** For a longer search: SEEDS=2000 npx vitest run test/model --testTimeout 0 */
 const SEEDS = Number(process.env.SEEDS ?? 50);
 
-function holds(property, numRuns) {
+function holds(property: fc.IProperty<unknown[]>, numRuns) {
   for (let seed = 1; seed <= SEEDS; seed++) fc.assert(property, { seed, numRuns, endOnFailure: true });
 }
 

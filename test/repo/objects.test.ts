@@ -1,49 +1,32 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { Repository } from '../../src/repo/repository.ts';
 import { project } from '../support/project.ts';
 
 const FILES = { empty: '', large: 'x\n'.repeat(500_000), 'two\nlines': 'a\0b', 'folder/looks': 'HEAD:gone missing\n' };
 
-async function open(kept) {
+async function open() {
   const p = project({ files: FILES });
   for (const [name, target] of Object.entries({ link: 'large', loop: 'loop', out: '../out', dangling: 'gone' }))
     symlinkSync(target, join(p.dir, name));
   p.git('add', '--all');
   p.git('commit', '--message', 'Links');
   const repository = await Repository.at(p.dir, p.env);
-  if (kept) onTestFinished(repository.objects.keep());
-  return { p, repository };
+  return repository;
 }
 
-test.for([false, true])(
-  'each answer goes to its own question, whatever the names and contents (kept: %s)',
-  async (kept) => {
-    const { repository } = await open(kept);
-    const nowhere = ['gone', 'gone\ntoo', 'é\n1 2\n', 'loop', 'out', 'dangling', 'folder', 'empty/below'];
-    const names = [...nowhere, ...Object.keys(FILES), 'link', ...nowhere].map((name) => `HEAD:${name}`);
-    const expected = [
-      ...nowhere.map(() => undefined),
-      ...Object.values(FILES),
-      FILES.large,
-      ...nowhere.map(() => undefined),
-    ];
+test('each answer goes to its own question, whatever the names and contents', async () => {
+  const repository = await open();
+  const nowhere = ['gone', 'gone\ntoo', 'é\n1 2\n', 'loop', 'out', 'dangling', 'folder', 'empty/below'];
+  const names = [...nowhere, ...Object.keys(FILES), 'link', ...nowhere].map((name) => `HEAD:${name}`);
+  const expected = [
+    ...nowhere.map(() => undefined),
+    ...Object.values(FILES),
+    FILES.large,
+    ...nowhere.map(() => undefined),
+  ];
 
-    for (const blobs of await Promise.all([repository.read(names), repository.read(names)]))
-      expect(blobs.map((blob) => blob?.toString())).toEqual(expected);
-  },
-);
-
-test('a reader that is kept sees new commits, moved refs and packing', async () => {
-  const { p, repository } = await open(true);
-  const first = await repository.resolve('HEAD');
-  expect(await repository.resolve('refs/pawl/later')).toBeUndefined();
-  p.commit({ later: 'new' });
-  p.git('update-ref', 'refs/pawl/later', first);
-  p.git('gc', '--quiet', '--prune=now');
-
-  expect(await repository.resolve('HEAD')).toBe(p.git('rev-parse', 'HEAD'));
-  expect(await repository.resolve('refs/pawl/later')).toBe(first);
-  expect(String(await repository.read(['HEAD:later']))).toBe('new');
+  for (const blobs of await Promise.all([repository.read(names), repository.read(names)]))
+    expect(blobs.map((blob) => blob?.toString())).toEqual(expected);
 });

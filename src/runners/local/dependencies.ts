@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import promiseSpawn from '@npmcli/promise-spawn';
 import type { ChecksJob } from '../../protocol/job.ts';
 import type { Checkout } from '../../repo/checkout.ts';
-import { remove } from '../../system/files.ts';
+import { readIfThere, remove } from '../../system/files.ts';
 
 /** Build output that tools keep among the dependencies. */
 const BUILD_CACHES = ['.cache', '.vite', '.vite-temp', '.tmp'];
@@ -15,7 +15,7 @@ const BUILD_CACHES = ['.cache', '.vite', '.vite-temp', '.tmp'];
 export async function dropUntrustedDependencies(job: ChecksJob, checkout: Checkout, folder: string): Promise<void> {
   // This file names the last commit, and its age is that of the last moment when the dependencies were trusted.
   const stamp = join(folder, 'trusted');
-  const last = existsSync(stamp) ? readFileSync(stamp, 'utf8') : undefined;
+  const last = readIfThere(stamp);
   const installed = await checkout.dependencyFolders();
   for (const path of installed) BUILD_CACHES.forEach((cache) => remove(join(path, cache)));
   if (last === job.commit) return;

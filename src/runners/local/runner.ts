@@ -1,16 +1,8 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { credentialFor } from '../../agents/credentials.ts';
 import { budgetUsedBy } from '../../protocol/budget.ts';
-import type {
-  ChecksJob,
-  ChecksResult,
-  Ending,
-  Job,
-  ResultOf,
-  SessionJob,
-  SessionResult,
-  Unable,
-} from '../../protocol/job.ts';
+import type { ChecksJob, ChecksResult, Job, ResultOf, SessionJob, SessionResult, Unable } from '../../protocol/job.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { Meter } from '../../sandbox/relay/meter.ts';
 import type { ModelRelay } from '../../sandbox/relay/relay.ts';
@@ -21,7 +13,6 @@ import type { Runner, Watcher } from '../runner.ts';
 import { fullDisk, noWorker, registryOutage } from './infrastructure-errors.ts';
 import { lacksOf } from './lacks.ts';
 import { Pool } from './pool.ts';
-import { PortSharing } from './port-sharing.ts';
 import type { Shared, SlotKind } from './slot.ts';
 import { tryTheMachine } from './trial.ts';
 import { cacheFolder, workspacesOf } from './workspaces.ts';
@@ -36,8 +27,8 @@ export interface LocalOptions extends Pick<SandboxOptions, 'providers'> {
 }
 
 /** A worker that ended without a result. */
-interface Died {
-  kind: 'died';
+interface Crashed {
+  kind: 'crashed';
   detail: string;
 }
 
@@ -48,7 +39,11 @@ export class LocalRunner implements Runner {
   readonly #folder: string;
   readonly #pool: Pool;
   readonly #watchers = new Set<Watcher>();
-  readonly #ports = new PortSharing();
+  /**
+   * Where jobs share one loopback, two apps with a fixed port cannot run at once. So jobs take turns until an app has
+   * shown that it honours PORT, and again from the moment that one does not.
+   */
+  readonly #jobs = pLimit(1);
   #trial?: Promise<Unable | undefined>;
 
   private constructor(shared: Shared) {
@@ -59,7 +54,7 @@ export class LocalRunner implements Runner {
     this.#pool = new Pool(this.#folder, shared);
     // All jobs share one proxy, so any running job can report a denied host.
     sandbox.network.onDenied = (host) => this.#watchers.values().next().value?.emit({ type: 'host-denied', host });
-    if (!sandbox.sharesLoopback) this.#ports.learn(false);
+    if (!sandbox.sharesLoopback) this.#jobs.concurrency = Infinity;
   }
 
   static async open({
@@ -88,7 +83,7 @@ export class LocalRunner implements Runner {
   async run<J extends Job>(job: J, watcher: Watcher): Promise<ResultOf<J>> {
     this.#watchers.add(watcher);
     try {
-      const result = this.#ports.during<SessionResult | ChecksResult>(() =>
+      const result = this.#jobs((): Promise<SessionResult | ChecksResult> =>
         job.kind === 'session' ? this.#runSession(job, watcher) : this.#runChecks(job, watcher),
       );
       return (await result) as ResultOf<J>;
@@ -112,7 +107,7 @@ export class LocalRunner implements Runner {
     const run = async (job: ChecksJob): Promise<ChecksResult> => {
       const result = await this.#carryOut(job, 'blank', { signal, emit: () => {} });
       if (signal.aborted) return { kind: 'interrupted' };
-      return result.kind === 'died' ? { kind: 'app-failed', detail: result.detail } : result;
+      return result.kind === 'crashed' ? { kind: 'app-failed', detail: result.detail } : result;
     };
     const { enabled: sandboxed, browser } = sandbox;
     const unable = await (this.#trial ??= tryTheMachine({ repository, env, sandboxed, browser, checksFolder, run }));
@@ -130,7 +125,7 @@ export class LocalRunner implements Runner {
     const signal = AbortSignal.any([watcher.signal, giveUp.signal]);
     const meter = new Meter(credential !== undefined, (cost) => {
       watcher.emit({ type: 'cost', ...cost });
-      // The run would say so too, but from another machine only after further calls.
+      // A run on another machine would stop it only after further paid calls.
       if (budgetUsedBy(cost) >= (job.budget ?? Infinity)) giveUp.abort();
     });
     const relay =
@@ -155,7 +150,7 @@ export class LocalRunner implements Runner {
         { emit: watcher.emit, signal },
         { relay, meter, onAppFailed },
       );
-      const { ending, report } = 'ending' in result ? result : { ending: endingOf(result), report: undefined };
+      const { ending, report }: SessionResult = 'ending' in result ? result : { ending: result };
       if (watcher.signal.aborted && ending.kind !== 'finished') return { ending: { kind: 'interrupted' }, report };
       // Whatever the agent made of it, a session whose last model call failed did not finish.
       return { ending: relay?.trouble ?? (await outage) ?? ending, report };
@@ -169,13 +164,13 @@ export class LocalRunner implements Runner {
     const kind = ({ pass: 'gate', fail: 'proof', 'fail-blank': 'blank' } as const)[job.expect];
     const began = Date.now();
     let result = await this.#carryOut(job, kind, watcher);
-    // Once may be the doing of the machine, or of a registry that stumbled. Twice, it is the code's.
+    // The machine or a registry may fail once, so only a second failure is blamed on the code.
     const doubtful =
-      result.kind === 'died' ||
+      result.kind === 'crashed' ||
       (result.kind === 'app-failed' && network.registriesUsed(began, result.detail).length > 0);
     if (doubtful && !watcher.signal.aborted) result = await this.#carryOut(job, kind, watcher);
     if (watcher.signal.aborted) return { kind: 'interrupted' };
-    if (result.kind === 'died') result = { kind: 'app-failed', detail: result.detail };
+    if (result.kind === 'crashed') result = { kind: 'app-failed', detail: result.detail };
 
     const failures = result.kind === 'ran' ? result.results.filter(({ status }) => status !== 'passed') : [];
     if (result.kind !== 'app-failed' && failures.length === 0) return result;
@@ -188,8 +183,8 @@ export class LocalRunner implements Runner {
     kind: SlotKind,
     watcher: Watcher,
     { relay, meter, onAppFailed }: { relay?: ModelRelay; meter?: Meter; onAppFailed?: (detail: string) => void } = {},
-  ): Promise<ResultOf<J> | Died | Unable> {
-    if (watcher.signal.aborted) return { kind: 'died', detail: 'Interrupted.' };
+  ): Promise<ResultOf<J> | Crashed | Unable> {
+    if (watcher.signal.aborted) return { kind: 'crashed', detail: 'Interrupted.' };
     const slot = this.#pool.lease(kind);
     const since = Date.now();
     const { worker, provisions } = await slot.prepare(job);
@@ -201,10 +196,10 @@ export class LocalRunner implements Runner {
       if (message.type === 'agents-figure') meter?.noteFigure(message.figure);
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
       if (message.type === 'app-started' && this.#sandbox.sharesLoopback && kind !== 'blank')
-        this.#ports.learn(message.fixedPort);
+        this.#jobs.concurrency = message.fixedPort ? 1 : Infinity;
     });
     await relay?.close();
-    // Now, since the slot is about to remove what the job left.
+    // Asked before the slot frees the space that the job took.
     const full = result && isGreen(result) ? undefined : fullDisk(this.#folder);
     if (result && 'kind' in result && result.kind === 'app-failed' && kind === 'gate') {
       const failure = { since, commit: job.commit, output: result.detail, emptySubmodules: slot.lacking };
@@ -216,7 +211,7 @@ export class LocalRunner implements Runner {
     if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);
     return (
       (result as ResultOf<J> | undefined) ?? {
-        kind: 'died',
+        kind: 'crashed',
         detail: `Something in the job ended its worker.\n${worker.stderr}`.trim(),
       }
     );
@@ -225,8 +220,4 @@ export class LocalRunner implements Runner {
 
 function isGreen(result: SessionResult | ChecksResult): boolean {
   return 'results' in result && result.results.every(({ status }) => status === 'passed');
-}
-
-function endingOf(result: Died | Unable): Ending {
-  return result.kind === 'died' ? { kind: 'crashed', detail: result.detail } : result;
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { shipped } from '../../package.ts';
 import type { Job, SessionJob } from '../../protocol/job.ts';
@@ -9,7 +9,7 @@ import type { Repository } from '../../repo/repository.ts';
 import { saveWorkspace } from '../../repo/save-workspace.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { clearFolder, makeRealFolder, reclaim } from '../../system/files.ts';
+import { clearFolder, makeRealFolder, readIfThere, reclaim } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
@@ -80,9 +80,7 @@ export class Slot {
   recover(): Promise<void> {
     return (this.#recovered ??= (async () => {
       if (this.#shared.sandbox.sharesLoopback) await endProcesses(`PAWL_SLOT=${this.#folder}`);
-      const unsaved = existsSync(this.#unsavedFile)
-        ? parseLine<Unsaved>(readFileSync(this.#unsavedFile, 'utf8'))
-        : undefined;
+      const unsaved = parseLine<Unsaved>(readIfThere(this.#unsavedFile));
       // The project may have been deleted and made anew in the same place.
       if (unsaved && (await this.#shared.repository.resolve(unsaved.commit)))
         await this.#save(unsaved, this.#agentStartedAt());
@@ -97,7 +95,7 @@ export class Slot {
     try {
       await Promise.all([this.#clear(), this.#despitePermissions(() => this.#checkOut(job))]);
     } catch {
-      // An earlier job has left what git cannot remove. This costs the installed dependencies.
+      // An earlier job has left what git cannot remove, so everything goes, dependencies too.
       await worker.kill();
       await Promise.all([this.#clear(), clearFolder(this.#workspace)]);
       await this.#checkOut(job);

@@ -1,5 +1,5 @@
 /** Before a session is paid for, Pawl sees a stub app and the browser work in the sandbox. It remembers that they did. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -69,8 +69,5 @@ export async function tryTheMachine(trial: Trial): Promise<Unable | undefined> {
 function fingerprintOf({ env, sandboxed, browser }: Trial): string {
   const programs = [process.execPath, browser, which('bwrap', env), which('socat', env), shipped('bin/worker.js')];
   const stamps = programs.map((path) => path && [path, statSync(path).mtimeMs]);
-  return createHash('sha256')
-    .update(JSON.stringify([release(), sandboxed, stamps]))
-    .digest('hex')
-    .slice(0, 16);
+  return hash('sha256', JSON.stringify([release(), sandboxed, stamps])).slice(0, 16);
 }

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Repository } from '../../repo/repository.ts';
-import { remove } from '../../system/files.ts';
+import { readIfThere, remove } from '../../system/files.ts';
 
 const OWNER = 'project';
 
@@ -17,11 +17,10 @@ export function cacheFolder(env: NodeJS.ProcessEnv): string {
 export function workspacesOf(repository: Repository, env: NodeJS.ProcessEnv): string {
   const cache = cacheFolder(env);
   for (const name of readdirSync(cache)) {
-    const owner = join(cache, name, OWNER);
-    const gitFolder = existsSync(owner) ? readFileSync(owner, 'utf8') : '';
+    const gitFolder = readIfThere(join(cache, name, OWNER));
     if (gitFolder && !existsSync(gitFolder)) remove(join(cache, name));
   }
-  const folder = join(cache, createHash('sha256').update(repository.gitFolder).digest('hex').slice(0, 10));
+  const folder = join(cache, hash('sha256', repository.gitFolder).slice(0, 10));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, OWNER), repository.gitFolder);
   return folder;

@@ -11,7 +11,7 @@ import { isRemoteAddress } from '../../repo/remote.ts';
 
 export const PREFIX = 'pawl';
 
-/** How often a run renews its orders, and a worker its place on the registry. */
+/** How often a run renews its orders, and a worker its entry in the registry. */
 export const PULSE_MS = 1000;
 /** Orders lapse this long after their run has died. */
 export const ORDERS_MS = 3000;

@@ -79,38 +79,27 @@ export class MergeQueue {
     if (result.kind === 'unable') context.couldNotRun(result);
     if (result.kind === 'unable' || result.kind === 'interrupted') return false;
 
-    if (result.kind === 'ran') quirksIn(result.results, tip).forEach((event) => context.record(event));
+    if (result.kind === 'ran') context.record(...quirksIn(result.results, tip));
     const decision = afterGate(step, context.state, base, members, result);
     if (decision.kind === 'land') {
       const results = result.kind === 'ran' ? result.results : [];
       const landings = members.flatMap((member) => landing(step, member, tip, results));
       return context.head.advance(step, base, tip, landings, context.halted);
     }
-    if (decision.kind === 'record') decision.events.forEach((event) => context.record(event));
+    if (decision.kind === 'record') context.record(...decision.events);
     else {
       const { checks, blamed } = decision;
-      const control = await this.#run(step, { id: `${step}-control`, commit: base.commit, checks, failFast: true });
-      if (control.kind === 'unable') context.couldNotRun(control);
-      else if (control.kind !== 'interrupted')
-        afterControl(step, blamed, base, control).forEach((event) => context.record(event));
+      const control = await context.check(step, { id: `${step}-control`, commit: base.commit, checks, failFast: true });
+      if (control) context.record(...afterControl(step, blamed, base, control));
     }
     return false;
   }
 
-  #run(
-    step: string,
-    request: Omit<CheckRequest, 'branch' | 'expect'>,
-    ...signals: AbortSignal[]
-  ): Promise<ChecksResult> {
+  #run(step: string, request: CheckRequest, pointless: AbortSignal): Promise<ChecksResult> {
     const { runner, settings, head } = this.#context;
-    const watcher = this.#context.watch(step, request.checks.length);
-    const signal = AbortSignal.any([watcher.signal, ...signals]);
-    return runChecks(
-      runner,
-      settings,
-      { ...request, branch: head.project.commit, expect: 'pass' },
-      { ...watcher, signal },
-    );
+    const { emit, signal } = this.#context.watch(step, request.checks.length);
+    const watcher = { emit, signal: AbortSignal.any([signal, pointless]) };
+    return runChecks(runner, settings, { ...request, branch: head.project.commit }, watcher);
   }
 }
 

@@ -2,6 +2,7 @@ import type { Context } from '../../engine/context.ts';
 import { nameOf } from '../../model/chores.ts';
 import { resolveTask } from '../../model/task/resolve.ts';
 import type { Task } from '../../model/task/task.ts';
+import { readObjects } from '../../repo/objects.ts';
 import { conclude } from './session.ts';
 
 export async function salvage(context: Context): Promise<void> {
@@ -20,7 +21,7 @@ export async function salvage(context: Context): Promise<void> {
 /** The person may delete Pawl's refs, or copy the journal into another clone. */
 async function forgetWhatGitLost(context: Context): Promise<void> {
   for (const [id, task] of context.state.tasks) {
-    if ((await context.repository.objects.get(objectsOf(task))).every(Boolean)) continue;
+    if ((await readObjects(context.repository.git, objectsOf(task))).every(Boolean)) continue;
     context.record({ type: 'lost', task: id });
     context.record({ type: 'notice', text: `git no longer has the saved work on ${nameOf(id)}, so it starts afresh.` });
   }

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfThere } from '../../../system/files.ts';
 import { parseLine } from '../../../system/json-lines.ts';
 
 /** A session whose tree has not come home. */
@@ -24,7 +25,7 @@ export class PendingSessions {
 
   constructor(folder: string) {
     this.#file = join(folder, 'queue.json');
-    const stored = existsSync(this.#file) ? parseLine<Contents>(readFileSync(this.#file, 'utf8')) : undefined;
+    const stored = parseLine<Contents>(readIfThere(this.#file));
     this.#contents = stored ?? { runs: [], sessions: [] };
   }
 

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
@@ -35,10 +35,7 @@ export class WorkerRepository {
   }
 
   static async open(url: string, objectFormat: string, machine: Machine): Promise<WorkerRepository> {
-    const name = createHash('sha256')
-      .update(`${objectFormat} ${addressOf(url)}`)
-      .digest('hex')
-      .slice(0, 10);
+    const name = hash('sha256', `${objectFormat} ${addressOf(url)}`).slice(0, 10);
     const { folder, lock } = claim(join(cacheFolder(machine.env), 'remotes', name));
     try {
       const repository = await Repository.create(folder, { ...machine.env, GIT_DEFAULT_HASH: objectFormat });
@@ -65,7 +62,7 @@ export class WorkerRepository {
     });
   }
 
-  /** `tree` is the commit that a session left. It is saved under a ref of the repository's choosing, never the job's. */
+  /** `tree` is the commit that a session left. It is saved under a ref of the worker's choosing, never the job's. */
   async run(job: Job, watcher: Watcher): Promise<{ result: Result; tree?: string }> {
     if (job.kind === 'checks') return { result: await this.#runner.run(job, watcher) };
     const ref = `refs/pawl/trees/${randomUUID()}`;
