@@ -15,6 +15,13 @@ export type Rules = Pick<
   planOnly: boolean;
 };
 
+export interface Situation {
+  project: Project;
+  state: State;
+  rules: Rules;
+  now: number;
+}
+
 const orders = new WeakMap<Plan, { parallel: boolean; features: Feature[] }>();
 
 /** The tasks that could move now, the most urgent first. */

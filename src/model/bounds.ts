@@ -2,8 +2,8 @@
 import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
 import { budgetUsedBy } from '../protocol/budget.ts';
 import { LONGEST_TIMER } from '../system/duration.ts';
+import type { Situation } from './agenda.ts';
 import { checkToSteady, choreOf, isOptional, steadyTask } from './chores.ts';
-import type { Situation } from './decide.ts';
 import type { EventBody, Setback, WaitKind } from './events.ts';
 import { quirksOf, type Run } from './state.ts';
 import type { ResolvedTask } from './task/resolve.ts';

@@ -1,7 +1,6 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
-import type { Project } from '../project/project.ts';
 import type { Role } from '../protocol/job.ts';
-import { agendaOf, type Rules } from './agenda.ts';
+import { agendaOf, type Rules, type Situation } from './agenda.ts';
 import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
 import { choreOf, isOptional, isPlanning, PLAN, REVIEW, TIDY } from './chores.ts';
 import type { EventBody, Outcome, StepKind, WaitKind } from './events.ts';
@@ -10,13 +9,6 @@ import { isSettled, needOf } from './task/next.ts';
 import { resolveTask, type ResolvedTask } from './task/resolve.ts';
 
 const LARGEST_BATCH = 32;
-
-export interface Situation {
-  project: Project;
-  state: State;
-  rules: Rules;
-  now: number;
-}
 
 export type Action =
   | { kind: 'record'; event: EventBody }

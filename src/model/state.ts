@@ -65,7 +65,7 @@ export interface State {
   steadied: Set<string>;
   /** Checks that failed lately, the latest first. */
   suspects: string[];
-  /** By feature: criteria that no script can judge, with the tester's blamed. */
+  /** By feature: criteria that no script can judge, with the tester's verdict. */
   judged: Map<string, string[]>;
   /** What the latest landing went without. Its own task has no next session to tell. */
   landedWithout?: { task: string; leftOut: Task['leftOut'] };

@@ -1,6 +1,13 @@
 import { createParser } from 'eventsource-parser';
 import { parseLine } from '../../system/json-lines.ts';
-import type { ApiError } from './trouble.ts';
+
+export interface ApiError {
+  message?: string;
+  type?: string;
+  code?: string | number;
+  status?: string;
+  details?: unknown;
+}
 
 /** The fields that matter in a reply, or in one event of a stream, of any of the providers' APIs. */
 interface Message {

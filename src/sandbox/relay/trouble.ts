@@ -5,19 +5,11 @@ import type { Ending } from '../../protocol/job.ts';
 import { codeOf, messageOf } from '../../system/errors.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import { oneLine } from '../../system/text.ts';
-import type { Reply } from './reply.ts';
+import type { ApiError, Reply } from './reply.ts';
 import { resetOf } from './reset-time.ts';
 
 export type Trouble =
   Extract<Ending, { kind: 'limit' | 'refused' | 'context-full' }> | { kind: 'crashed'; detail: string };
-
-export interface ApiError {
-  message?: string;
-  type?: string;
-  code?: string | number;
-  status?: string;
-  details?: unknown;
-}
 
 type Source = Pick<Credential, 'url' | 'variable' | 'urlVariable'>;
 
