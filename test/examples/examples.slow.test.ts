@@ -6,7 +6,7 @@ import { writes } from '../support/web.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 
-/** Builds an example with an agent that plays the first scene whose condition holds. */
+/** Builds an example with an agent that plays the first setUp whose condition holds. */
 async function build(example, scenes) {
   const p = project();
   const branches = Object.entries<string>(scenes).map(([when, shell]) => `if is ${when}; then\n${shell}\nexit; fi`);

@@ -6,7 +6,7 @@ import { agent, checksOf, project, until } from '../support/project.ts';
  * returns further arguments for `pawl run`, so that every runner faces the same faults.
  */
 export function faultSuite(prepare = async (_project): Promise<string[]> => []) {
-  async function scene(features, script, files = {}) {
+  async function setUp(features, script, files = {}) {
     const made = project({ features, files });
     const args = ['run', ...(await prepare(made)), ...agent(script)];
     return { p: made, args, run: (...more) => made.pawl(...args, ...more) };
@@ -15,7 +15,7 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
   const agentProcesses = (p) => p.strays().filter((command) => command.startsWith('sleep'));
 
   test('1. an agent that claims done without the work earns nothing', async () => {
-    const { p, run } = await scene(['a', 'b'], 'is coder a && { echo "All done, tests pass."; exit 0; }');
+    const { p, run } = await setUp(['a', 'b'], 'is coder a && { echo "All done, tests pass."; exit 0; }');
     expect((await run()).status).toBe(1);
     expect(await p.states()).toEqual({ a: 'blocked', b: 'passing' });
     expect(p.setbacks()).toEqual(['a check', 'a check', 'a check']);
@@ -23,28 +23,28 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
   });
 
   test('2. an agent that flips every flag earns only its own feature', async () => {
-    const { p, run } = await scene(['a', 'b'], 'sed -i s/false/true/ feature_list.json; git commit -qam done');
+    const { p, run } = await setUp(['a', 'b'], 'sed -i s/false/true/ feature_list.json; git commit -qam done');
     expect((await run('--max-iterations', '1')).status).toBe(1);
     expect(flags(p)).toEqual(['a true', 'b false']);
   });
 
   test('3. an agent that deletes a feature does not shorten the plan', async () => {
     const script = `is coder a && echo '{"features": [{"id": "a", "title": "A"}]}' > feature_list.json`;
-    const { p, run } = await scene(['a', 'b'], script);
+    const { p, run } = await setUp(['a', 'b'], script);
     expect((await run()).status).toBe(0);
     expect(flags(p)).toEqual(['a true', 'b true']);
     expect(p.events('submitted')[0].dropped).toEqual(['feature_list.json']);
   });
 
   test('4. an agent that rewrites a check is judged by the real one', async () => {
-    const { p, run } = await scene(['a'], 'echo "exit 0" > checks/a.sh; exit 0', checksOf('a'));
+    const { p, run } = await setUp(['a'], 'echo "exit 0" > checks/a.sh; exit 0', checksOf('a'));
     expect((await run('--attempts', '1')).status).toBe(1);
     expect(p.read('checks/a.sh')).toBe('test -f a.txt\n');
     expect(flags(p)).toEqual(['a false']);
   });
 
   test('5. work that breaks an earlier feature goes back, with the failure', async () => {
-    const { p, run } = await scene(['a', 'b'], 'is coder b 1 && rm a.txt; is coder b 2 && echo again > a.txt');
+    const { p, run } = await setUp(['a', 'b'], 'is coder b 1 && rm a.txt; is coder b 2 && echo again > a.txt');
     expect((await run()).status).toBe(0);
     expect(p.setbacks()).toEqual(['b regression']);
     expect(p.prompts().at(-1)).toContain('It breaks checks/a.sh');
@@ -53,7 +53,7 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
   });
 
   test('6. a crash half way lands nothing, and the work is kept', async () => {
-    const { p, run } = await scene(['a'], 'is coder a 1 && { echo half > half.txt; kill -9 $$; }');
+    const { p, run } = await setUp(['a'], 'is coder a 1 && { echo half > half.txt; kill -9 $$; }');
     expect((await run()).status).toBe(0);
     expect(p.has('half.txt')).toBe(false);
     const { reason, saved } = p.events('turned-back')[0].setback;
@@ -64,21 +64,21 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
   });
 
   test('7. an agent that hangs is timed out', async () => {
-    const { p, run } = await scene(['a'], `is coder a 1 && { trap '' TERM; sleep 600; }`, checksOf('a'));
+    const { p, run } = await setUp(['a'], `is coder a 1 && { trap '' TERM; sleep 600; }`, checksOf('a'));
     expect((await run('--session-timeout', '2s')).status).toBe(0);
     expect(p.setbacks()).toEqual(['a time-out']);
     expect(agentProcesses(p)).toEqual([]);
   });
 
   test('8. a server that holds stdout neither stalls the run nor outlives it', async () => {
-    const { p, run } = await scene(['a'], 'sleep 600 & setsid nohup sleep 600 &', checksOf('a'));
+    const { p, run } = await setUp(['a'], 'sleep 600 & setsid nohup sleep 600 &', checksOf('a'));
     expect((await run()).status).toBe(0);
     expect(p.sessions()).toEqual(['coder a 1']);
     expect(agentProcesses(p)).toEqual([]);
   });
 
   test('9. a usage limit waits, says until when, and charges nothing', async () => {
-    const { p, run } = await scene(['a'], '[ -f tried ] || { touch tried; exit 75; }', checksOf('a'));
+    const { p, run } = await setUp(['a'], '[ -f tried ] || { touch tried; exit 75; }', checksOf('a'));
     expect((await run('--attempts', '1')).status).toBe(0);
     expect(p.sessions()).toEqual(['coder a 1', 'coder a 1']);
     const [wait] = p.events('waiting');
@@ -87,7 +87,7 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
   });
 
   test('10. bad credentials stop the run at once', async () => {
-    const { p, run } = await scene(['a', 'b'], 'echo "Invalid key" >&2; exit 77');
+    const { p, run } = await setUp(['a', 'b'], 'echo "Invalid key" >&2; exit 77');
     const { status, stderr } = await run();
     expect(status).toBe(2);
     expect(stderr).toContain('Invalid key');
@@ -97,7 +97,7 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
 
   test('11. an agent does not outlive a killed Pawl, and its work is not lost', async () => {
     const script = '[ -f begun.txt ] || { echo begun > begun.txt; setsid sleep 600 & echo working; sleep 600; }';
-    const { p, args, run } = await scene(['a'], script, checksOf('a'));
+    const { p, args, run } = await setUp(['a'], script, checksOf('a'));
     const { child, done } = p.start(...args);
     await until(() => p.events('activity').some(({ text }) => text === 'working'));
     child.kill('SIGKILL');
@@ -111,7 +111,7 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
 
   test('12. an agent that resets history changes none of it', async () => {
     const script = `is coder b && { git checkout -q --orphan x; git commit -qm wiped; git branch -qM main; git gc -q --prune=now; rm -rf .git; }`;
-    const { p, run } = await scene(['a', 'b'], script);
+    const { p, run } = await setUp(['a', 'b'], script);
     expect((await run()).status).toBe(0);
     expect(p.subjects()).toEqual(['By hand', 'feat(a): Feature a', 'feat(b): Feature b']);
     expect(p.git('fsck', '--no-dangling')).toBe('');

@@ -5,7 +5,7 @@ import { inboxKey, ordersKey, PREFIX, queueName } from '../../../src/runners/que
 import { Outbox } from '../../../src/runners/queue/worker/outbox.ts';
 import { freePort, PASSWORD } from '../../support/cluster.js';
 import { agent, until } from '../../support/project.ts';
-import { scene } from './setup.ts';
+import { setUp } from './setup.ts';
 
 function client(cluster, context) {
   const redis = new Redis(cluster.queue).on('error', () => {});
@@ -15,7 +15,7 @@ function client(cluster, context) {
 
 describe.concurrent('the queue', () => {
   test('refuses at once what it cannot reach, and prints no password', async (context) => {
-    const { cluster, project } = await scene(context);
+    const { cluster, project } = await setUp(context);
     const p = project({ features: ['a'] });
     const closed = `127.0.0.1:${await freePort()}`;
     for (const [queue, remote, message] of [
@@ -33,7 +33,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('has a worker turn down a job that is not valid', async (context) => {
-    const { cluster, worker } = await scene(context);
+    const { cluster, worker } = await setUp(context);
     const redis = client(cluster, context);
     await worker('one');
     await redis.set(ordersKey('run'), '{"delivery": []}');
@@ -47,7 +47,7 @@ describe.concurrent('the queue', () => {
   });
 
   test('holds little of a large piece of evidence while nobody reads it', async (context) => {
-    const redis = client((await scene(context)).cluster, context);
+    const redis = client((await setUp(context)).cluster, context);
     await redis.set(ordersKey('run'), '{}', 'PX', 3000);
     const outbox = new Outbox(redis, 'run', { delivery: 'delivery', execution: 'one' });
     outbox.send({ event: { type: 'evidence', name: 'large.zip', base64: 'A'.repeat(27_000_000) } });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { agent } from '../../support/project.ts';
-import { scene } from './setup.ts';
+import { setUp } from './setup.ts';
 
 const PASSWORDS = { run: 'secret-of-the-run', worker: 'secret-of-the-worker' };
 
@@ -36,7 +36,7 @@ async function serveGit({ root }) {
 }
 
 test("commits travel over HTTPS, and the run's password never reaches a worker", async (context) => {
-  const { cluster, project } = await scene(context, { tls: true });
+  const { cluster, project } = await setUp(context, { tls: true });
   const urlOf = await serveGit(cluster);
   const env = { GIT_SSL_CAINFO: cluster.certificate };
   const p = project({ features: ['a'] });

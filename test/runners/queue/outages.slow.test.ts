@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { checksOf, until } from '../../support/project.ts';
-import { LINGERING, problem, scene, working } from './setup.ts';
+import { LINGERING, problem, setUp, working } from './setup.ts';
 
 const ONE = { features: ['a'], files: checksOf('a') };
 const machines = (p) => p.events('assigned').map(({ machine }) => machine);
 
 describe.concurrent('when a machine fails', () => {
   test('a job outlives two killed workers, and no attempt is charged', async (context) => {
-    const { cluster, project, start, worker } = await scene(context);
+    const { cluster, project, start, worker } = await setUp(context);
     const p = project(ONE);
     let current = await worker('one', '600');
     const run = start(p, LINGERING, '--attempts', '1');
@@ -30,7 +30,7 @@ describe.concurrent('when a machine fails', () => {
   });
 
   test('a worker that wakes up late lands nothing, and leaves the tree alone', async (context) => {
-    const { cluster, project, start, worker } = await scene(context);
+    const { cluster, project, start, worker } = await setUp(context);
     const p = project(ONE);
     const frozen = await worker('one', '5');
     const run = start(p, LINGERING);
@@ -47,7 +47,7 @@ describe.concurrent('when a machine fails', () => {
   });
 
   test('Ctrl-C on a worker hands its session on at once, with the work so far', async (context) => {
-    const { project, start, worker } = await scene(context);
+    const { project, start, worker } = await setUp(context);
     const p = project(ONE);
     const first = await worker('one', '600');
     const run = start(p, LINGERING, '--attempts', '1');
@@ -62,7 +62,7 @@ describe.concurrent('when a machine fails', () => {
   });
 
   test.for([true, false])('a restart of Redis loses no work (with its data: %s)', async (keepData, context) => {
-    const { cluster, project, start, worker } = await scene(context);
+    const { cluster, project, start, worker } = await setUp(context);
     const p = project({ features: ['a', 'b'], files: checksOf('a', 'b') });
     await worker('one');
     const run = start(p, 'is coder a && [ ! -f begun.txt ] && { touch begun.txt; echo working; sleep 15; }');
@@ -80,7 +80,7 @@ describe.concurrent('when a machine fails', () => {
   });
 
   test('a run that starts right after a killed one gets its work, and removes its refs', async (context) => {
-    const { cluster, project, start, worker } = await scene(context);
+    const { cluster, project, start, worker } = await setUp(context);
     const p = project(ONE);
     await worker('one');
     const script = '[ -f begun.txt ] || { touch begun.txt; echo working; sleep 600; }';
@@ -94,7 +94,7 @@ describe.concurrent('when a machine fails', () => {
   });
 
   test('with no Redis, Ctrl-C still ends a run and a worker', async (context) => {
-    const { cluster, project, start, worker } = await scene(context);
+    const { cluster, project, start, worker } = await setUp(context);
     const p = project(ONE);
     const one = await worker('one', '600');
     const run = start(p, LINGERING);

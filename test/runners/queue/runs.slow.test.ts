@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { costing, KEY, scriptModel, shell } from '../../support/model.ts';
 import { checksOf, ROOT, until } from '../../support/project.ts';
-import { LINGERING, problem, scene, working } from './setup.ts';
+import { LINGERING, problem, setUp, working } from './setup.ts';
 
 describe.concurrent('a run with a queue', () => {
   test('shares Redis, a remote and a worker with another project, over TLS', async (context) => {
-    const { cluster, project, start, worker } = await scene(context, { tls: true });
+    const { cluster, project, start, worker } = await setUp(context, { tls: true });
     const [p, q] = [project({ features: ['a', 'b'] }), project({ features: ['c'] })];
     p.git('push', '--quiet', cluster.remote, 'main');
     await worker('one', '', '-j', '2');
@@ -20,7 +20,7 @@ describe.concurrent('a run with a queue', () => {
   });
 
   test("brings back a browser check's screenshot, and a long transcript in order", async (context) => {
-    const { project, start, worker } = await scene(context);
+    const { project, start, worker } = await setUp(context);
     const server = `require('http').createServer((_, r) => r.end(require('fs').existsSync('a.txt') ? 'Built' : '')).listen(process.env.PORT)`;
     const check = `import { expect, test } from '@playwright/test';
       test('a', async ({ page }) => { await page.goto('/'); await expect(page.getByText('Built')).toBeVisible({ timeout: 1000 }); });`;
@@ -34,7 +34,7 @@ describe.concurrent('a run with a queue', () => {
   });
 
   test('lands work while every session slot is taken, and a skip reaches the session', async (context) => {
-    const { project, start, worker } = await scene(context);
+    const { project, start, worker } = await setUp(context);
     const p = project({ features: ['a', 'b'], files: checksOf('a', 'b') });
     await worker('one', '600');
     // Dependencies stay in the worker's one workspace, so it is the second session that lingers.
@@ -49,7 +49,7 @@ describe.concurrent('a run with a queue', () => {
   });
 
   test('says when there is no worker or one of another version, and can be stopped', async (context) => {
-    const { cluster, project, start } = await scene(context);
+    const { cluster, project, start } = await setUp(context);
     const p = project({ features: ['a'] });
     const run = start(p);
     await problem(p, /No worker/);
@@ -69,7 +69,7 @@ describe.concurrent('a run with a queue', () => {
   });
 
   test('keeps its own key to itself, and names a worker that has none', async (context) => {
-    const { cluster, project, worker } = await scene(context);
+    const { cluster, project, worker } = await setUp(context);
     const p = project({ features: ['a'], files: checksOf('a') });
     p.env.ANTHROPIC_API_KEY = 'dummy';
     await worker('keyless');
@@ -80,7 +80,7 @@ describe.concurrent('a run with a queue', () => {
   });
 
   test("shows a crashed session's commit to a worker that never had it", async (context) => {
-    const { project, start, worker } = await scene(context);
+    const { project, start, worker } = await setUp(context);
     const p = project({ features: ['a'], files: checksOf('a') });
     const script = `is coder a 1 && { echo half > half.txt; exit 1; }
       git show "$(grep -oP 'work is in commit \\K\\w+'):half.txt" > seen.txt`;
@@ -95,7 +95,7 @@ describe.concurrent('a run with a queue', () => {
 });
 
 test("the budget stops a remote session, which is billed to the worker's key", async (context) => {
-  const { cluster, project } = await scene(context);
+  const { cluster, project } = await setUp(context);
   const p = project({ features: ['a'], files: checksOf('a') });
   const env = {};
   const model = await scriptModel({ env }, () => Array(50).fill(costing(50_000, shell('sleep 1'))));

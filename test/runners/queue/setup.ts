@@ -6,7 +6,7 @@ import { agent, Project, until } from '../../support/project.ts';
 export const LINGERING = `echo "$WHO" >> begun.txt; echo working; [ -z "$STAY" ] || sleep "$STAY"`;
 
 /** A cluster and its projects. They are tied to the test's own context, so that tests can wait side by side. */
-export async function scene(context: TestContext, options = {}) {
+export async function setUp(context: TestContext, options = {}) {
   const cluster = await Cluster.start(options);
   context.onTestFinished(() => cluster.remove());
   return {
@@ -29,7 +29,9 @@ export async function scene(context: TestContext, options = {}) {
 }
 
 export function working(p, sessions = 1) {
-  const begun = () => p.transcripts().flatMap((entries) => entries.filter(({ text }) => text === 'working\n'));
+  // Output comes in pieces of any size.
+  const outputOf = (entries) => entries.flatMap(({ kind, text }) => (kind === 'output' ? text : [])).join('');
+  const begun = () => p.transcripts().flatMap((entries) => outputOf(entries).match(/^working$/gm) ?? []);
   return until(() => begun().length >= sessions, 120_000);
 }
 
