@@ -6,7 +6,8 @@ const { PAWL_ROLE: role, PAWL_FEATURE: feature, PAWL_ATTEMPT: attempt, PAWL_REPO
 const inScript = (name) => fileURLToPath(new URL(`script/${name}`, import.meta.url));
 const scenes = JSON.parse(readFileSync(inScript('scenes.json'), 'utf8'));
 
-const base = role === 'coder' || role === 'tester' ? `${feature}/${role}` : role;
+const part = process.env.PAWL_SECOND_LOOK ? 'second-look' : role;
+const base = role === 'coder' || role === 'tester' ? `${feature}/${part}` : role;
 // A mistake is laid over the working files, so any later attempt is right whichever tree it starts from.
 const played = [base, `${base}-${attempt}`].filter((name) => name in scenes);
 

@@ -8,7 +8,7 @@ export type { JobOptions, ProjectOptions, RunOptions } from './api/options.ts';
 export { status } from './api/snapshot.ts';
 export type { FeatureState, FeatureStatus, Status } from './api/status.ts';
 export { steer } from './api/steer.ts';
-export { verify, type Verdict, type Verification, type VerifyOptions } from './api/verify.ts';
+export { verify, type CriterionVerdict, type Verdict, type Verification, type VerifyOptions } from './api/verify.ts';
 export type { Outcome, PawlEvent, Setback, SteeringBody } from './model/events.ts';
 export type { Role, TranscriptEntry } from './protocol/job.ts';
 export type { SettingsFile } from './settings/schema.ts';

@@ -2,10 +2,20 @@ import { choreOf, nameOf, titleOf } from '../model/chores.ts';
 import type { Outcome, StepKind } from '../model/events.ts';
 import { quirksOf, type State } from '../model/state.ts';
 import { unmetDependencies } from '../model/task/next.ts';
+import { currentTask } from '../model/task/resolve.ts';
 import type { Feature } from '../plan/feature.ts';
-import { blobOf, isClaimed, isPassing, type Project } from '../project/project.ts';
-import type { Proof } from '../project/proofs.ts';
+import {
+  blobOf,
+  isMarkedWithCheck,
+  isPassing,
+  isReworded,
+  landingsOf,
+  recordOf,
+  type Project,
+} from '../project/project.ts';
+import type { Proof, ProofRecord } from '../project/proofs.ts';
 import { commandOn } from './commands.ts';
+import { byCriterion, type Criterion } from './criteria.ts';
 
 export type FeatureState = 'todo' | 'working' | 'passing' | 'claimed' | 'blocked' | 'skipped';
 
@@ -21,6 +31,12 @@ export interface FeatureStatus {
   /** The commit that it landed in, and how its check was seen to fail. A check of the person's own has no `proof`. */
   commit?: string;
   proof?: Proof;
+  /** How each fared with and without the work. Missing if its check is not split by criterion: yours, or of 0.1.0. */
+  criteria?: Criterion<ProofRecord['cases'][number]>[];
+  /** Repairs of its check, second looks, and changes to the project's tests that a tester accepted. */
+  revisions?: ProofRecord['revisions'];
+  /** It was proven against other criteria than it has now. */
+  reworded?: boolean;
   /** Criteria that no script can judge, with the tester's verdict. */
   judged?: string[];
   flaky?: boolean;
@@ -43,6 +59,8 @@ export interface Status {
   passing: number;
   claimed: number;
   features: FeatureStatus[];
+  /** Your latest commit, if Pawl has not run the checks on it. What passes is then as it was before. */
+  uncheckedCommit?: string;
   /** US dollars, over all runs. */
   spent: number;
   /** How many sessions' cost is not in `spent`, or not all of it. */
@@ -68,33 +86,34 @@ export function statusOf(
   const busy = new Set(steps.flatMap(([, step]) => step.tasks));
   const isFlaky = (check: string): boolean => quirksOf(state, check, blobOf(project, check)).flaky > 0;
 
+  const isAudited = state.audited === project.commit;
+
   const stateOf = (feature: Feature): FeatureState => {
-    const task = state.tasks.get(feature.id);
-    if (isPassing(project, feature)) return 'passing';
+    const task = currentTask(project, state, feature.id);
+    const isClaim = feature.passes && !isReworded(project, feature);
+    // 0.1.0 kept no proof of what the person marked done, but its journal says when it saw that pass.
+    if (isPassing(project, feature) || (isAudited && isClaim && isMarkedWithCheck(project, feature))) return 'passing';
     if (task?.skipped) return 'skipped';
     if (task?.blocked) return 'blocked';
     if (busy.has(feature.id) || (live && task && task.next !== 'build')) return 'working';
-    return isClaimed(project, feature) ? 'claimed' : 'todo';
+    return isClaim ? 'claimed' : 'todo';
   };
   const features = (project.plan?.features ?? []).map((feature): FeatureStatus => {
     const { id, title } = feature;
     const [resolved, check] = [stateOf(feature), project.checks.get(id)];
-    if (resolved === 'passing') {
-      const { commit, proof } = project.proofs.landings.get(id) ?? {};
+    if (resolved === 'passing')
       return {
         id,
         title,
         state: resolved,
         check,
-        commit,
-        proof,
-        judged: state.judged.get(id),
+        ...proofOf(project, state, feature),
         flaky: isFlaky(check!) || undefined,
       };
-    }
     const unmet = unmetDependencies(project, feature, trustClaims);
-    const attempts = state.tasks.get(id)?.attempts || undefined;
-    return { id, title, state: resolved, check, attempts, waitsFor: unmet.length > 0 ? unmet : undefined };
+    const attempts = currentTask(project, state, id)?.attempts || undefined;
+    const reworded = isReworded(project, feature) || undefined;
+    return { id, title, state: resolved, check, attempts, reworded, waitsFor: unmet.length > 0 ? unmet : undefined };
   });
 
   const { ended, waits, workers } = state.run;
@@ -104,6 +123,8 @@ export function statusOf(
     passing: features.filter((feature) => feature.state === 'passing').length,
     claimed: features.filter((feature) => feature.state === 'claimed').length,
     features,
+    uncheckedCommit:
+      isUnchecked(project, state) && features.some((one) => one.state === 'passing') ? project.commit : undefined,
     spent: state.spent,
     unknownCosts: state.unknownCosts,
     running: live,
@@ -123,12 +144,31 @@ export function statusOf(
   };
 }
 
+function proofOf(project: Project, state: State, feature: Feature): Partial<FeatureStatus> {
+  const { failed, split, cases = [], verdicts = [], revisions = [] } = recordOf(project, feature.id) ?? {};
+  const judged = project.proofs.unsaved ? (state.judged.get(feature.id) ?? []) : verdicts.map(({ text }) => text);
+  return {
+    commit: landingsOf(project, feature.id).at(-1),
+    proof: failed,
+    criteria: split ? byCriterion(feature, cases, judged) : undefined,
+    revisions: revisions.length > 0 ? revisions : undefined,
+    judged: judged.length > 0 ? judged : undefined,
+  };
+}
+
+/** An amended commit keeps its trailers, so those decide only where there is no journal to ask. */
+function isUnchecked({ commit, isPawls }: Project, { audited, steps }: State): boolean {
+  const isLanding = [...steps.values()].some(({ advancing }) => advancing?.to === commit);
+  return !isLanding && (audited ? audited !== commit : !isPawls);
+}
+
 function requestsOf(project: Project, state: State): Request[] {
   const requests = Array.from(state.tasks).flatMap(([task, { blocked, skipped }]): Request[] => {
     const chore = choreOf(task);
     const feature = project.plan?.byId.get(task);
     if (
       !blocked ||
+      !currentTask(project, state, task) ||
       skipped ||
       (chore === 'plan' && project.plan) ||
       (!chore && (!feature || isPassing(project, feature)))

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isWaiting, post } from '../journal/inbox.ts';
 import { Journal } from '../journal/journal.ts';
 import { choreOf, nameOf } from '../model/chores.ts';
-import type { SteeringBody } from '../model/events.ts';
+import type { Steering, SteeringBody } from '../model/events.ts';
+import { wordingOf } from '../model/task/resolve.ts';
 import { isPassing, noSuchFeature } from '../project/project.ts';
 import { UserError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
@@ -37,7 +38,7 @@ export async function steer(message: SteeringBody, options: ProjectOptions = {})
   return { running: live };
 }
 
-function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody {
+function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody & Pick<Steering, 'wording'> {
   if ('text' in message && !message.text.trim()) throw new UserError(`pawl ${message.type} needs some text.`);
   if ('text' in message && message.text.length > LONGEST_TEXT)
     throw new UserError(
@@ -65,5 +66,5 @@ function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody {
   }
   if (message.type === 'skip' && task !== feature?.id && choreOf(task) !== 'add')
     throw new UserError(`${shown} cannot be skipped.`);
-  return { ...message, task };
+  return { ...message, task, wording: feature?.id === task ? wordingOf(feature) : undefined };
 }

@@ -1,9 +1,11 @@
 import { join } from 'node:path';
 import { runChecks } from '../engine/checker.ts';
 import { saveEvidence } from '../journal/journal.ts';
-import { quirksOf } from '../model/state.ts';
-import { suiteOf } from '../model/suite.ts';
-import { blobOf, isClaimed, noSuchFeature } from '../project/project.ts';
+import { checkOf, suiteOf } from '../model/suite.ts';
+import { numbersOf } from '../plan/criteria.ts';
+import type { Feature } from '../plan/feature.ts';
+import { isClaimed, isReworded, isSessionsCheck, noSuchFeature, recordOf, type Project } from '../project/project.ts';
+import type { Case } from '../protocol/cases.ts';
 import type { Check, CheckResult, JobEvent } from '../protocol/job.ts';
 import { isBrowserCheck, projectCheck } from '../protocol/layout.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
@@ -13,12 +15,18 @@ import { appDoesNotStart } from '../steps/audit.ts';
 import { UserError } from '../system/errors.ts';
 import { emptyFolder } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
+import { byCriterion, type Criterion } from './criteria.ts';
 import type { JobOptions } from './options.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
 
 export interface VerifyOptions extends JobOptions {
-  /** The features to check. The default is every one that passes, and the project's own check. */
+  /** The features to check. The default is every one that is marked done, and the project's own check. */
   ids?: string[];
+}
+
+export interface CriterionVerdict extends Criterion<Case> {
+  /** `skipped` if the check failed before it came to this one. */
+  status: 'passed' | 'failed' | 'judged' | 'skipped';
 }
 
 export interface Verdict extends Pick<CheckResult, 'output' | 'ms'> {
@@ -28,6 +36,8 @@ export interface Verdict extends Pick<CheckResult, 'output' | 'ms'> {
   check?: string;
   /** For `skipped`, `output` says why. */
   status: 'passed' | 'failed' | 'skipped';
+  /** Missing if the check is not split by criterion. */
+  criteria?: CriterionVerdict[];
   flaky?: boolean;
   /** Paths of screenshots and traces. They last until the next `verify`. */
   evidence: string[];
@@ -86,32 +96,40 @@ export async function verify({
   const features = project.plan!.features.filter(({ id }) => ids.length === 0 || ids.includes(id));
   const shared = checks.filter(({ file }) => file === projectCheck(project.checksFolder));
   const verdicts = [
-    ...features.map((feature) =>
-      verdictOf(
-        feature.id,
-        feature.title,
-        project.checks.get(feature.id),
-        isClaimed(project, feature) ? 'Claimed, with no check.' : 'Not built yet.',
-      ),
-    ),
+    ...features.map((feature) => {
+      const check = project.checks.get(feature.id);
+      const why = isClaimed(project, feature) ? 'Claimed, with no check.' : 'Not built yet.';
+      return asWorded(project, feature, verdictOf(feature.id, feature.title, check, why), results.get(check ?? ''));
+    }),
     ...shared.map(({ file }) => verdictOf('_project', "The project's own check", file, '')),
   ];
   return { commit: project.commit, passed: verdicts.every(({ status }) => status !== 'failed'), verdicts };
 }
 
+function asWorded(project: Project, feature: Feature, verdict: Verdict, result?: CheckResult): Verdict {
+  if (result?.status === 'passed' && isReworded(project, feature) && isSessionsCheck(project, result.file))
+    return { ...verdict, status: 'skipped', output: 'Reworded. Its check passes, but is for the earlier criteria.' };
+  if (!result || !recordOf(project, feature.id)?.split) return verdict;
+
+  const statusOf = ({ number, cases, verdict: judged }: Criterion<Case>): CriterionVerdict['status'] => {
+    if (!numbersOf(feature).includes(number)) return verdict.status;
+    if (cases.some(({ status }) => status === 'failed')) return 'failed';
+    if (cases.some(({ status }) => status === 'passed')) return 'passed';
+    return judged ? 'judged' : result.status === 'invalid' ? 'failed' : 'skipped';
+  };
+  const criteria = byCriterion(feature, result.cases, result.judged);
+  return { ...verdict, criteria: criteria.map((criterion) => ({ ...criterion, status: statusOf(criterion) })) };
+}
+
 function chosenChecks({ project, state }: Snapshot, ids: string[]): Check[] {
-  const named = (file: string): Check => ({
-    file,
-    retries: 2,
-    alone: quirksOf(state, file, blobOf(project, file)).alone,
-  });
+  const named = (id: string): Check => ({ ...checkOf(project, state, id), retries: 2 });
   for (const id of ids) {
     if (!project.plan!.byId.has(id)) throw noSuchFeature(project, id);
     if (!project.checks.has(id))
       throw new UserError(`${oneLine(id)} has no check yet.`, 'To have a tester write one, type: pawl run');
   }
-  if (ids.length > 0) return [...new Set(ids)].map((id) => named(project.checks.get(id)!));
+  if (ids.length > 0) return [...new Set(ids)].map(named);
   // With nothing marked as passing, a green result would say nothing. So every check there is gets its turn.
   const anyPassing = project.plan!.features.some(({ id, passes }) => passes && project.checks.has(id));
-  return [...(anyPassing ? [] : Array.from(project.checks.values(), named)), ...suiteOf(project, state)];
+  return [...(anyPassing ? [] : Array.from(project.checks.keys(), named)), ...suiteOf(project, state)];
 }

@@ -30,7 +30,9 @@ export async function runChecks(
     kind: 'checks',
   };
   const isFinal = (result: ChecksResult): boolean =>
-    result.kind !== 'ran' || (job.failFast && result.results.some(({ status }) => status !== 'passed'));
+    result.kind !== 'ran' ||
+    job.inquiry !== undefined ||
+    (job.failFast && result.results.some(({ status }) => status !== 'passed'));
 
   const first = await runner.run(job, watcher);
   if (first.kind !== 'ran' || isFinal(first)) return first;

@@ -68,8 +68,15 @@ export class Context implements Services {
   }
 
   /** Nothing if the checks were interrupted or could not run. */
-  async check(step: string, request: CheckRequest): Promise<CheckedResult | undefined> {
-    const result = await runChecks(this.runner, this.settings, request, this.watch(step, request.checks.length));
+  async check(step: string, request: CheckRequest, pointless?: AbortSignal): Promise<CheckedResult | undefined> {
+    const { emit, signal } = this.watch(step, request.checks.length);
+    const watcher = { emit, signal: pointless ? AbortSignal.any([signal, pointless]) : signal };
+    const result = await runChecks(
+      this.runner,
+      this.settings,
+      { branch: this.head.project.commit, ...request },
+      watcher,
+    );
     if (result.kind === 'unable') this.couldNotRun(result);
     return result.kind === 'unable' || result.kind === 'interrupted' ? undefined : result;
   }

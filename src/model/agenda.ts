@@ -3,7 +3,7 @@ import { chainLengths } from '../plan/graph.ts';
 import type { Plan } from '../plan/parse.ts';
 import type { Project } from '../project/project.ts';
 import type { Settings } from '../settings/schema.ts';
-import { choreOf, isPlanning, PLAN, REPAIR } from './chores.ts';
+import { choreOf, isOptional, isPlanning, PLAN, REPAIR } from './chores.ts';
 import type { State } from './state.ts';
 import { isSettled, unmetDependencies } from './task/next.ts';
 
@@ -32,9 +32,9 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
   if (state.tasks.has(REPAIR)) return [REPAIR].filter(isOpen);
 
   const chores = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && isOpen(id));
-  // Two planners at once could choose the same ids.
-  const planners = chores.filter(isPlanning).slice(0, 1);
-  if (rules.planOnly) return planners.filter((id) => choreOf(id) === 'add');
+  // Each addition is planned with the ones before it in view.
+  const planners = chores.filter((id) => choreOf(id) === 'add').slice(0, 1);
+  if (rules.planOnly) return planners;
 
   const ready = orderOf(project.plan, rules.jobs > 1).filter((feature) => {
     if (isSettled(project, feature, rules.trustClaims) || !isOpen(feature.id)) return false;
@@ -47,7 +47,17 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
   const [broken = [], ...rest] = [0, 1, 2, 3].map((level) =>
     ready.filter((feature) => urgency(feature) === level).map(({ id }) => id),
   );
-  return [...broken, ...planners, ...chores.filter((id) => !isPlanning(id)), ...rest.flat()];
+  return [...broken, ...planners, ...chores.filter((id) => choreOf(id) !== 'add'), ...rest.flat()];
+}
+
+/** Nothing is left to build. What the person skipped, and a chore that only polishes, do not count. */
+export function isBuilt({ project, state, rules }: Omit<Situation, 'now'>): boolean {
+  if (!project.plan) return false;
+  const owed = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && !isOptional(id));
+  if (rules.planOnly) return !owed.some(isPlanning);
+  const isLeft = (feature: Feature): boolean =>
+    !isSettled(project, feature, rules.trustClaims) && !state.tasks.get(feature.id)?.skipped;
+  return owed.length === 0 && !project.plan.features.some(isLeft);
 }
 
 /** With several jobs, the build ends no sooner than its longest chain, so that chain goes first. */

@@ -1,17 +1,16 @@
 /** Each way in which sessions could follow each other for ever, and where it ends. Pure. */
-import { blobOf, isSessionsCheck, type Project } from '../project/project.ts';
+import { blobOf, featureOfCheck, isSessionsCheck, type Project } from '../project/project.ts';
 import { budgetUsedBy } from '../protocol/budget.ts';
 import { LONGEST_TIMER } from '../system/duration.ts';
 import type { Situation } from './agenda.ts';
 import { checkToSteady, choreOf, isOptional, steadyTask } from './chores.ts';
 import type { EventBody, Setback, WaitKind } from './events.ts';
-import { quirksOf, type Run } from './state.ts';
+import { FLAKY_TIMES, quirksOf, type Run } from './state.ts';
 import type { ResolvedTask } from './task/resolve.ts';
 
 const TESTER_FAILURES = 3;
 const SAME_FAILURES = 3;
 const RELAPSES = 3;
-const FLAKY_TIMES = 2;
 /** Once this many repairs have not helped, it is the app that fails at random. */
 const STEADIED_IN_VAIN = 2;
 /** A task's sessions in a row that a limit cuts short. The waits between `all` of them add up to more than a day. */
@@ -69,7 +68,7 @@ export function giveUpOn({ project, state, rules }: Situation, { id, task }: Res
   const last = task.testerFailures >= TESTER_FAILURES ? task.testerSetback : outOfAttempts ? task.setback : undefined;
   if (!last) return undefined;
   return isOptional(id)
-    ? { type: 'dropped', task: id, text: last.summary }
+    ? { type: 'dropped', task: id, text: last.summary, failed: true }
     : { type: 'blocked', task: id, text: last.summary, signature: signatureOf(project, id, last) };
 }
 
@@ -80,6 +79,7 @@ export function nextToSteady({ project, state }: Situation): EventBody | undefin
   for (const check of state.quirks.keys()) {
     const times = quirksOf(state, check, blobOf(project, check)).flaky;
     if (times < FLAKY_TIMES || state.steadied.has(check) || !isSessionsCheck(project, check)) continue;
+    if (!featureOfCheck(project, check)) continue;
     const text = `It has failed at random ${times} times, even alone on a fresh app.`;
     return { type: 'requested', task: steadyTask(check), text };
   }

@@ -14,7 +14,7 @@ export const CHORES: Record<Chore, { role: Role; title: string; commitType: stri
   plan: { role: 'initializer', title: 'Plan the project', commitType: 'chore', optional: false },
   add: { role: 'initializer', title: 'Add features to the plan', commitType: 'chore', optional: false },
   repair: { role: 'coder', title: "Repair the project's own check", commitType: 'fix', optional: false },
-  review: { role: 'reviewer', title: 'Add what the plan missed', commitType: 'chore', optional: true },
+  review: { role: 'reviewer', title: 'Review the work', commitType: 'chore', optional: true },
   tidy: { role: 'tidier', title: 'Tidy the code', commitType: 'refactor', optional: true },
   steady: { role: 'tester', title: 'Steady a flaky check', commitType: 'test', optional: true },
 };

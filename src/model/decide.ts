@@ -1,14 +1,16 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
 import type { Role } from '../protocol/job.ts';
-import { agendaOf, type Rules, type Situation } from './agenda.ts';
+import { agendaOf, isBuilt, type Rules, type Situation } from './agenda.ts';
+import { isAuditDue, isThoroughAuditDue } from './audit.ts';
 import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
-import { choreOf, isOptional, isPlanning, PLAN, REVIEW, TIDY } from './chores.ts';
+import { choreOf, PLAN, REVIEW, TIDY } from './chores.ts';
 import type { EventBody, Outcome, StepKind, WaitKind } from './events.ts';
 import type { State } from './state.ts';
-import { isSettled, needOf } from './task/next.ts';
-import { resolveTask, type ResolvedTask } from './task/resolve.ts';
+import { needOf } from './task/next.ts';
+import { currentTask, resolveTask, wordingOf, type ResolvedTask } from './task/resolve.ts';
 
 const LARGEST_BATCH = 32;
+const LANDINGS_A_REVIEW = 20;
 
 export type Action =
   | { kind: 'record'; event: EventBody }
@@ -23,6 +25,9 @@ export function decide(situation: Situation): Action {
   const { project, state, rules } = situation;
   const steps = [...state.steps.values()];
   const busy = new Set(steps.flatMap((step) => step.tasks));
+  const reworded = nextReworded(situation, busy);
+  if (reworded) return { kind: 'record', event: reworded };
+
   const agenda = agendaOf(project, state, rules).filter((id) => !busy.has(id));
   const begun = agenda.filter((id) => state.tasks.has(id)).map((id) => resolveTask(project, state, id));
   const needing = (need: StepKind): string[] => begun.filter((one) => needOf(one) === need).map(({ id }) => id);
@@ -34,11 +39,16 @@ export function decide(situation: Situation): Action {
 
   // Nothing is built on a commit that has not been proven.
   if (running('audit') > 0) return WAIT;
-  if (project.plan && (state.audited !== project.commit || needing('audit').length > 0)) {
+  if (project.plan && (isAuditDue(project, state) || needing('audit').length > 0)) {
     return running('gate') === 0 && mayCheck ? { kind: 'start', step: 'audit', tasks: [] } : WAIT;
   }
 
-  const batch = nextBatch(state, needing('gate'), running('gate'), rules);
+  const batch = nextBatch(
+    state,
+    begun.filter((one) => needOf(one) === 'gate'),
+    running('gate'),
+    rules,
+  );
   if (batch.length > 0 && mayCheck) return { kind: 'start', step: 'gate', tasks: batch };
   const [unproven] = needing('proof');
   if (unproven && mayCheck && running('proof') < rules.jobs) return { kind: 'start', step: 'proof', tasks: [unproven] };
@@ -47,16 +57,31 @@ export function decide(situation: Situation): Action {
   if (chore) return { kind: 'record', event: chore };
 
   // With one job a candidate keeps its slot until it lands, so that each session starts from the last landing.
+  // A review takes no slot, and so holds up no other work.
   const checking = batch.length > 0 || unproven !== undefined;
-  const slots =
-    rules.jobs === 1 ? Number(steps.length === 0 && !checking) : rules.jobs - steps.length + running('gate', 'proof');
-  const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : []);
+  const working = steps.length - running('reviewer');
+  const slots = rules.jobs === 1 ? Number(working === 0 && !checking) : rules.jobs - working + running('gate', 'proof');
+  const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : needing('reviewer'));
   if (session && mayCheck && !isWaiting(situation, 'model'))
     return { kind: 'start', step: session.role, tasks: [session.id] };
 
-  if (steps.length > 0 || checking || session) return WAIT;
-  if (isDone(situation)) return { kind: 'finish', outcome: rules.planOnly ? 'planned' : 'done' };
+  if (working > 0 || checking || session) return WAIT;
+  if (isThoroughAuditDue(situation)) return mayCheck ? { kind: 'start', step: 'audit', tasks: [] } : WAIT;
+  if (steps.length > 0) return WAIT;
+  // Done outranks every limit.
+  if (isBuilt(situation)) return { kind: 'finish', outcome: rules.planOnly ? 'planned' : 'done' };
   return { kind: 'finish', outcome: heldBy ?? (agentNeverStarts(state.run) ? 'same-failure' : 'blocked') };
+}
+
+/** No state follows a bare id to a feature that asks for something else. */
+function nextReworded({ project, state }: Situation, busy: Set<string>): EventBody | undefined {
+  for (const [id, { wording }] of state.tasks) {
+    if (!wording || busy.has(id)) continue;
+    if (!currentTask(project, state, id)) return { type: 'reworded', task: id };
+    const now = wordingOf(project.plan!.byId.get(id)!);
+    if (now.criteria !== wording.criteria) return { type: 'reworded', task: id, wording: now };
+  }
+  return undefined;
 }
 
 function isWaiting({ state, now }: Situation, on: WaitKind): boolean {
@@ -67,30 +92,33 @@ function isWaiting({ state, now }: Situation, on: WaitKind): boolean {
  * Waiting candidates are tested together. A later batch may start on top of one that is still being tested, which
  * saves its candidates the wait, but not while the parts of a red batch are being tried.
  */
-function nextBatch(state: State, waiting: string[], gates: number, rules: Rules): string[] {
+function nextBatch(state: State, candidates: ResolvedTask[], gates: number, rules: Rules): string[] {
+  const waiting = candidates.map(({ id }) => id);
   const part = state.splits
     .map((group) => group.filter((id) => waiting.includes(id)))
     .find((group) => group.length > 0);
   if (part) return gates === 0 ? part : [];
   if (gates >= Math.min(Math.ceil(rules.jobs / 4), 4)) return [];
-  const chore = waiting.find((id) => choreOf(id));
-  return chore ? [chore] : waiting.slice(0, LARGEST_BATCH);
+  // One that is owed a second look will not land yet, and would keep the others from it.
+  const single = candidates.find(({ id, read }) => choreOf(id) || read.length > 0);
+  return single ? [single.id] : waiting.slice(0, LARGEST_BATCH);
 }
 
 function dueChore(situation: Situation): EventBody | undefined {
   const { project, state, rules } = situation;
   if (!project.plan || rules.planOnly || state.run.stopping || isOverBudget(situation)) return undefined;
-  const request = (task: string): EventBody => ({ type: 'requested', task, text: '' });
+  const request = (task: string) => ({ type: 'requested', task, text: '' }) as const;
 
   const steady = nextToSteady(situation);
   if (steady) return steady;
   if (rules.tidyEvery && state.landingsSince.tidy >= rules.tidyEvery && !state.tasks.has(TIDY)) return request(TIDY);
 
-  const reviewable = project.brief !== undefined && state.reviews < rules.reviews && state.landingsSince.review > 0;
+  if (rules.reviews === 0 || state.tasks.has(REVIEW) || state.unreviewed.length === 0) return undefined;
+  const review = { ...request(REVIEW), features: state.unreviewed };
+  if (!isBuilt(situation))
+    return state.landingsSince.review >= LANDINGS_A_REVIEW ? { ...review, periodic: true } : undefined;
   const quiet = state.steps.size === 0 && ![...state.tasks.keys()].some((id) => choreOf(id) && id !== PLAN);
-  const allPass = (): boolean =>
-    project.plan!.features.every((feature) => isSettled(project, feature, rules.trustClaims));
-  return reviewable && quiet && allPass() ? request(REVIEW) : undefined;
+  return quiet && state.reviews < rules.reviews ? review : undefined;
 }
 
 /** The most urgent session that the limits allow, or else the limit that holds one back. */
@@ -121,15 +149,4 @@ function limitOn(situation: Situation, role: Role, { task }: ResolvedTask): Outc
   return role === 'coder' && state.run.coderSessions + starting >= (rules.maxIterations ?? Infinity)
     ? 'out-of-iterations'
     : undefined;
-}
-
-/** Done outranks every limit. What the person skipped, and a chore that only polishes, do not stand in its way. */
-function isDone({ project, state, rules }: Situation): boolean {
-  if (!project.plan) return false;
-  const owed = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && !isOptional(id));
-  if (rules.planOnly) return !owed.some(isPlanning);
-  const settled = project.plan.features.every(
-    (feature) => isSettled(project, feature, rules.trustClaims) || state.tasks.get(feature.id)?.skipped,
-  );
-  return settled && owed.length === 0;
 }

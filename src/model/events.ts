@@ -4,13 +4,13 @@
  * A *task* is a feature, named by its id, or a chore of Pawl's own, named `pawl:…`. A *step* is one decision being
  * carried out: a session, a proof, a gate run or an audit.
  */
-import type { Proof } from '../project/proofs.ts';
+import type { Proof, ProofRecord } from '../project/proofs.ts';
 import type { Role } from '../protocol/job.ts';
 import type { LeftOut } from '../protocol/left-out.ts';
 import type { Blob } from '../repo/repository.ts';
 
 /** Stands in each `run-started` event. It goes up when an older Pawl could misread the journal. */
-export const JOURNAL_FORMAT = 1;
+export const JOURNAL_FORMAT = 2;
 
 export type PawlEvent = EventBody & { /** Milliseconds since 1970. */ at: number };
 
@@ -60,11 +60,24 @@ export type StepEvent =
   | { type: 'step-ended'; step: string };
 
 export type TaskEvent =
-  | { type: 'requested'; task: string; text: string }
+  /** A review names its `features`. Unless it is `periodic`, it is held because everything passes. */
+  | { type: 'requested'; task: string; text: string; features?: string[]; periodic?: boolean }
   /** `dropped` lists the first changes that are not part of the work. */
   | { type: 'submitted'; step: string; task: string; work: Work; dropped: string[] }
   | { type: 'check-written'; step: string; task: string; work: Work; draft: Draft }
-  | { type: 'proved'; step: string; task: string; proof?: Proof; output: string }
+  /** What testers wrote has passed with the work, and failed without it. `proof` is for the task's own check. */
+  | { type: 'proved'; step: string; task: string; proof?: Proof; output: string; trial?: Trial }
+  /** The tree that the work would land on has changed, and what was seen without the work is no longer so. */
+  | { type: 'proof-outdated'; step: string; task: string }
+  /** `_project.sh` has run with the branch's versions of the tests that the work changes. */
+  | { type: 'tests-compared'; step: string; task: string; comparison: Comparison }
+  | { type: 'tests-accepted'; step: string; task: string; digest: string; text: string }
+  /** The gate is green, but the coder has read every case of these checks. */
+  | { type: 'second-look-due'; step: string; task: string; checks: string[] }
+  /** `repairs` are there if the tester added cases. */
+  | { type: 'looked-again'; step: string; task: string; checks: string[]; repairs?: Repairs }
+  /** The checks were at fault. `refunded` says why the attempts were charged that now are not. */
+  | { type: 'dispute-won'; step: string; task: string; checks: string[]; refunded: SetbackReason[] }
   | { type: 'disputed'; step: string; task: string; checks: string[]; detail: string }
   | { type: 'checks-repaired'; step: string; task: string; work: Work; repairs: Repairs }
   | { type: 'turned-back'; step: string; task: string; setback: Setback; work?: Work }
@@ -83,25 +96,34 @@ export type TaskEvent =
       tip: string;
       evidence: string[];
       judged: string[];
+      /** The features that it adds to the plan. */
+      added?: string[];
     }
   | { type: 'blocked'; task: string; text: string; signature: string }
   /** A chore ended with nothing to land. */
-  | { type: 'dropped'; task: string; text: string }
+  | { type: 'dropped'; task: string; text: string; failed?: boolean }
+  /** The feature has changed since work on it began. With no `wording`, it is gone, or another has taken its id. */
+  | { type: 'reworded'; task: string; wording?: Wording }
   /** git no longer has the task's saved work. */
   | { type: 'lost'; task: string }
   | { type: 'reopened'; task: string; setback: Setback }
-  /** Every passing feature's check passed at this commit. `broken` is set if the project's own check did not. */
-  | { type: 'audited'; commit: string; broken?: Setback };
+  /**
+   * Every passing feature's check passed at this commit. `broken` is set if the project's own check did not. If it was
+   * `thorough`, each ran by itself on a fresh app, with dependencies that were installed from nothing.
+   */
+  | { type: 'audited'; commit: string; broken?: Setback; thorough?: boolean };
 
 /** What is learned about a check holds for one version of it, its `blob`. */
 export interface CheckEvent {
   type: 'check-collides' | 'check-flaky';
   check: string;
   blob: string;
+  /** The check that fails beside this one, if it is not this one that fails. */
+  disturbs?: string;
 }
 
 /** What the person said. `id` makes sure that it counts once. */
-export type Steering = SteeringBody & { id: string };
+export type Steering = SteeringBody & { id: string; wording?: Wording };
 
 export type SteeringBody =
   | { type: 'add'; text: string }
@@ -141,9 +163,21 @@ export interface Limits {
   trustClaims: boolean;
 }
 
+/** Enough of a feature to tell whether it is still the same one. */
+export interface Wording {
+  title: string;
+  /** A digest. */
+  criteria: string;
+}
+
+/** What a tester is there for: a new check, a dispute, further cases, or only a verdict on changed tests. */
+export type Duty = 'check' | 'ruling' | 'second-look' | 'tests';
+
 export interface SessionStart {
   task: string;
+  wording?: Wording;
   role: Role;
+  duty?: Duty;
   attempt: number;
   agent: string;
   /** Its model calls go through Pawl, which counts them. */
@@ -168,6 +202,12 @@ export interface Work {
   notes: string;
   /** The plan as a planning role left it. */
   plan?: Blob;
+  /** The features that a reviewer sends back. */
+  reopens?: string[];
+  /** Its latest session changed the code. */
+  edited?: boolean;
+  /** The project's own tests, and the scripts and settings for them, that it changes or deletes. */
+  tests?: { files: string[]; digest: string };
   /** Files whose conflict markers are still there. */
   conflicts?: string[];
   /** No session made it: the feature was claimed, or its check passed already. */
@@ -191,17 +231,39 @@ export interface Draft {
   check: string;
   files: CheckFile[];
   criteria: string;
-  proof?: Proof;
-  /** The commit of the work at the time of the proof. */
-  provenFor?: string;
+  /** It has to have a case for each criterion. One that 0.1.0 saved does not. */
+  split?: boolean;
+  /** Tests and helpers that its tester wrote, and was not allowed to. */
+  dropped?: string[];
 }
 
-/** A tester's changes to checks that exist. */
+/** Testers' changes to checks that exist, in rulings and second looks. */
 export interface Repairs {
   files: CheckFile[];
-  /** The checks that must be seen to fail again. */
+  /** The checks that the changes are meant for. */
   checks: string[];
-  proven: boolean;
+  /** The person's files, which a ruling tried to change. */
+  refused?: string[];
+}
+
+/** What was seen of one version of a check. */
+export type CheckProof = Pick<
+  ProofRecord,
+  'id' | 'files' | 'failed' | 'absentAt' | 'split' | 'cases' | 'verdicts' | 'alone'
+>;
+
+export interface Trial {
+  /** The commits of the work, and of the branch that it was put on. */
+  work: string;
+  base: string;
+  /** For each check that testers' files are part of. */
+  proofs: CheckProof[];
+  evidence: string[];
+}
+
+export interface Comparison extends Pick<Trial, 'work' | 'base'> {
+  /** What `_project.sh` printed, if it failed. */
+  failure?: string;
 }
 
 export type SetbackReason =
@@ -216,6 +278,8 @@ export type SetbackReason =
   | 'unfinished'
   | 'conflict'
   | 'no-usable-check'
+  | 'tests-changed'
+  | 'review'
   | 'reworded';
 
 export interface Setback {
@@ -225,6 +289,10 @@ export interface Setback {
   detail: string;
   checks?: string[];
   evidence?: string[];
+  /** The tree on which `checks` failed. */
+  failedAt?: string;
+  /** It showed only as in a new clone. */
+  thorough?: boolean;
   /** The commit that holds a crashed session's work. */
   saved?: string;
   /** For `unfinished` and `crash`: the session changed something. */

@@ -2,7 +2,7 @@ import { addTask, choreOf, PLAN, REPAIR, steadyTask } from './chores.ts';
 import { isSteering, type EventOf, type PawlEvent, type Steering } from './events.ts';
 import { isClosedChore, newRun, quirksOf, taskOf, type State, type Step } from './state.ts';
 import { applyToTask, request } from './task/fold.ts';
-import { forgive, sideOf } from './task/task.ts';
+import { dropRulings, forgive, isSameFeature, sideOf } from './task/task.ts';
 
 const KEPT_NOTES = 8;
 const KEPT_HOSTS = 50;
@@ -67,9 +67,9 @@ function applyToStep(state: State, event: PawlEvent): void {
   switch (event.type) {
     case 'session-started':
       step.session = event.session;
-      // Repairs were made for one piece of work, and do not outlive it.
-      if (!event.session.resumed && event.session.role !== 'tester' && !isClosedChore(state, event.session.task))
-        taskOf(state, event.session.task).repairs = undefined;
+      if (isClosedChore(state, event.session.task)) break;
+      taskOf(state, event.session.task).wording = event.session.wording;
+      if (!event.session.resumed && event.session.role !== 'tester') dropRulings(taskOf(state, event.session.task));
       break;
     case 'left-out': {
       const { task = '', role } = step.session ?? {};
@@ -119,6 +119,7 @@ function applyToCheck(state: State, event: PawlEvent): void {
   if (event.type !== 'check-collides' && event.type !== 'check-flaky') return;
   const { alone, flaky } = quirksOf(state, event.check, event.blob);
   const collides = event.type === 'check-collides';
+  if (event.disturbs) state.disturbed.add(event.disturbs);
   const isRepaired = state.run.steadying.has(event.check) && !state.tasks.has(steadyTask(event.check));
   if (isRepaired && !collides) state.run.steadying.set(event.check, true);
   state.quirks.set(event.check, { blob: event.blob, alone: alone || collides, flaky: flaky + Number(!collides) });
@@ -127,10 +128,15 @@ function applyToCheck(state: State, event: PawlEvent): void {
 function steer(state: State, event: Steering): void {
   if (state.heard.has(event.id)) return;
   state.heard.add(event.id);
+  if ('task' in event && event.wording) {
+    // Between runs, nothing has noticed yet that another feature has taken the id.
+    const { wording } = taskOf(state, event.task);
+    if (wording && !isSameFeature(wording, event.wording)) state.tasks.delete(event.task);
+    taskOf(state, event.task).wording ??= event.wording;
+  }
   switch (event.type) {
     case 'add':
-      state.reviews = 0;
-      return request(state, addTask(++state.additions), event.text);
+      return request(state, addTask(++state.additions), event);
     case 'note':
       state.notes = [...state.notes, event.text].slice(-KEPT_NOTES);
       return;

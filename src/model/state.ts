@@ -3,6 +3,9 @@ import { choreOf } from './chores.ts';
 import type { EventOf, SessionStart, StepKind, WaitKind } from './events.ts';
 import { newTask, type Task } from './task/task.ts';
 
+/** A check that has failed at random this often is known to be flaky. */
+export const FLAKY_TIMES = 2;
+
 export interface Step {
   kind: StepKind;
   tasks: string[];
@@ -55,17 +58,21 @@ export interface State {
   steps: Map<string, Step>;
   /** The commit at which every passing feature's check was last seen to pass. */
   audited?: string;
+  /** The commit at which they last did so as in a new clone. */
+  thoroughlyAudited?: string;
   /** The commit at which the project's own check was last seen to fail. */
   brokenAt?: string;
   /** The parts of a red batch, to be tried apart. */
   splits: string[][];
   /** By check: whether it passes only alone, and how often it has failed at random. */
   quirks: Map<string, Quirks & { blob: string }>;
+  /** Checks for whose sake another has been made to run alone. */
+  disturbed: Set<string>;
   /** Flaky checks that have had their one tester. */
   steadied: Set<string>;
   /** Checks that failed lately, the latest first. */
   suspects: string[];
-  /** By feature: criteria that no script can judge, with the tester's verdict. */
+  /** By feature, the tester's verdicts. A proof that comes from 0.1.0 takes them from here. */
   judged: Map<string, string[]>;
   /** What the latest landing went without. Its own task has no next session to tell. */
   landedWithout?: { task: string; leftOut: Task['leftOut'] };
@@ -73,7 +80,12 @@ export interface State {
   deniedHosts: Set<string>;
   heard: Set<string>;
   additions: number;
+  /** Rounds of review since a feature of the person's last landed. */
   reviews: number;
+  /** The features that have landed since the reviewer's last look. */
+  unreviewed: string[];
+  /** The features that a reviewer added or reopened, until they land. */
+  fromReview: Set<string>;
   landingsSince: { review: number; tidy: number };
   spent: number;
   unknownCosts: number;
@@ -87,6 +99,7 @@ export function newState(): State {
     steps: new Map(),
     splits: [],
     quirks: new Map(),
+    disturbed: new Set(),
     steadied: new Set(),
     suspects: [],
     judged: new Map(),
@@ -95,6 +108,8 @@ export function newState(): State {
     heard: new Set(),
     additions: 0,
     reviews: 0,
+    unreviewed: [],
+    fromReview: new Set(),
     landingsSince: { review: 0, tidy: 0 },
     spent: 0,
     unknownCosts: 0,

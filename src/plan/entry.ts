@@ -1,4 +1,4 @@
-import { NAMES, type Field } from './names.ts';
+import { fold, NAMES, type Field } from './names.ts';
 import { quote, type Problems } from './problems.ts';
 import type { Node } from './syntax.ts';
 import { criteriaOf, doneOf, idOf, isBlank, meansNothing, priorityOf, textOf } from './values.ts';
@@ -17,7 +17,9 @@ export interface Entry {
   priority: number | undefined;
   dependsOn: Mention[];
   acceptance: string[];
+  steps: string[];
   passes: boolean;
+  isFix: boolean;
 }
 
 export interface Source {
@@ -42,6 +44,8 @@ export function readEntry(node: Node, source: Source): Entry {
     priority: readPriority(fields, source),
     dependsOn: agreed(fields.dependsOn, (list) => readDependencies(list, source), idsOf, source) ?? [],
     acceptance: readCriteria(fields),
+    steps: fields.acceptance?.filter(({ key }) => NAMES.steps.includes(key.name)).flatMap(criteriaOf) ?? [],
+    isFix: fields.kind?.some((kind) => fold(textOf(kind)) === 'fix') ?? false,
     passes: agreed(fields.passes ?? fields.status, (mark) => readDone(mark, source), String, source) ?? false,
   };
 }

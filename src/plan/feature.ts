@@ -8,8 +8,12 @@ export interface Feature {
   priority: number;
   dependsOn: string[];
   acceptance: string[];
+  /** Those of `acceptance` that are steps of one scenario. */
+  steps?: string[];
   passes: boolean;
+  /** It mends something that was built wrongly. */
+  isFix?: boolean;
 }
 
 /** A feature that a session asks to append. It always starts out failing. */
-export type NewFeature = Omit<Feature, 'passes' | 'priority'> & { priority?: number };
+export type NewFeature = Omit<Feature, 'passes' | 'priority' | 'steps'> & { priority?: number };

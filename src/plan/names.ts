@@ -5,11 +5,13 @@ const TABLE = {
   description: 'description desc goal behavior behaviour user_visible_behavior user_story story task text',
   acceptance: `acceptance acceptance_criteria criteria success_criteria test_criteria acceptance_tests
     definition_of_done steps test_steps verification verification_steps test assertions`,
+  kind: 'kind',
   priority: 'priority',
   dependsOn: 'depends_on dependencies depends deps blocked_by',
   passes: 'passes',
   status: 'status state complete completed done passed passing pass implemented',
 
+  steps: 'steps test_steps verification_steps',
   lists: 'features stories tasks feature_list',
   possibleLists: 'items requirements tests test_cases issues tickets backlog todos',
   groups: 'phases categories epics milestones modules sprints sections groups',
@@ -35,7 +37,17 @@ export const PRIORITIES = [
   ['lowest'],
 ];
 
-const FIELDS = ['id', 'title', 'description', 'acceptance', 'priority', 'dependsOn', 'passes', 'status'] as const;
+const FIELDS = [
+  'id',
+  'title',
+  'description',
+  'acceptance',
+  'kind',
+  'priority',
+  'dependsOn',
+  'passes',
+  'status',
+] as const;
 export type Field = (typeof FIELDS)[number];
 
 /** Drops letter case and separators, so that `dependsOn` is `depends_on` and `✅ Done` is `done`. */

@@ -44,6 +44,8 @@ export function parsePlan(text: string, file: string): Plan {
     dependsOn: resolveDependencies(entry, known, problems),
     acceptance: entry.acceptance,
     passes: entry.passes,
+    ...(entry.steps.length > 0 && { steps: entry.steps }),
+    ...(entry.isFix && { isFix: true }),
   }));
 
   const byId = new Map(features.map((feature) => [feature.id, feature]));

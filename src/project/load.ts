@@ -1,12 +1,16 @@
 import { parsePlan, type Plan } from '../plan/parse.ts';
-import { BRIEF_FILE, checkFilesOf, NOTES_FILE, PLAN_FILES } from '../protocol/layout.ts';
+import { BRIEF_FILE, checkFilesOf, NOTES_FILE, PLAN_FILES, proofFile, PROOFS_FOLDER } from '../protocol/layout.ts';
 import type { Blob, Repository } from '../repo/repository.ts';
 import type { Settings } from '../settings/schema.ts';
 import { UserError } from '../system/errors.ts';
-import type { Project } from './project.ts';
-import { readProofs } from './proofs.ts';
+import { recordsFromTrailers } from './migration.ts';
+import { proofsOf, type Project } from './project.ts';
+import { parseRecord, type ProofRecord } from './proofs.ts';
+import { landingsIn } from './trailers.ts';
 
 const RECENT_COMMITS = 6;
+/** The blob that each record was read from. */
+const sources = new WeakMap<ProofRecord, string>();
 
 export type Layout = Pick<Settings, 'plan' | 'checks'>;
 
@@ -23,16 +27,18 @@ export async function loadProject(
 ): Promise<Project> {
   const planFiles = planFilesOf(layout);
   const since = ancestor?.unborn ? undefined : ancestor;
-  const [[brief, notes, ...plans], checkFiles, history] = await Promise.all([
+  const [[brief, notes, ...plans], files, history] = await Promise.all([
     repository.read([BRIEF_FILE, NOTES_FILE, ...planFiles].map((path) => `${commit}:${path}`)),
-    repository.files(commit, [`${layout.checks}/`]),
+    repository.files(commit, [`${layout.checks}/`, `${PROOFS_FOLDER}/`]),
     repository.log(commit, since?.commit),
   ]);
   const found = plans.findIndex(Boolean);
   const planFile = planFiles[Math.max(found, 0)]!;
   const plan = found === -1 ? undefined : parsePlan(plans[found]!.toString(), planFile);
   const lines = history.filter(({ merge }) => !merge).map(({ line }) => line);
-  return {
+  const isProof = (path: string): boolean => path.startsWith(`${PROOFS_FOLDER}/`);
+  const checkFiles = new Map([...files].filter(([path]) => !isProof(path)));
+  const project = {
     commit,
     unborn: false,
     planFile,
@@ -43,8 +49,28 @@ export async function loadProject(
     brief: brief?.toString(),
     notes: notes?.toString() ?? '',
     recentCommits: [...lines.reverse(), ...(since?.recentCommits ?? [])].slice(0, RECENT_COMMITS),
-    proofs: readProofs(history, since?.proofs),
+    isPawls: history.at(-1)?.trailers.some(([key]) => key === 'Task') ?? since!.isPawls,
+    landings: landingsIn(history, since?.landings),
   };
+
+  const proofFiles = [...files].filter(([path]) => isProof(path) && path.endsWith('.json'));
+  if (proofFiles.length > 0)
+    return { ...project, proofs: proofsOf(project, await readRecords(repository, proofFiles, since)) };
+  const older = since ? [...since.proofs.records.values()] : await recordsFromTrailers(repository, project, history);
+  return { ...project, proofs: proofsOf(project, older, older.length > 0) };
+}
+
+/** Those that `since` has too are not read again. A record counts only under its own name. */
+async function readRecords(repository: Repository, files: [string, Blob][], since?: Project): Promise<ProofRecord[]> {
+  const known = new Map(Array.from(since?.proofs.records.values() ?? [], (record) => [sources.get(record), record]));
+  const unread = files.filter(([, { id }]) => !known.has(id));
+  const contents = unread.length > 0 ? await repository.read(unread.map(([, { id }]) => id)) : [];
+  for (const [index, [path, { id }]] of unread.entries()) {
+    const record = parseRecord(contents[index], path);
+    sources.set(record, id);
+    known.set(id, record);
+  }
+  return files.flatMap(([path, { id }]) => (proofFile(known.get(id)!.id) === path ? known.get(id)! : []));
 }
 
 /** A plan that is in no commit, or not yet made. It has no checks, so whatever it marks as done is a claim. */
@@ -56,9 +82,11 @@ export function looseProject(layout: Layout, plan?: Plan): Project {
     checks: new Map(),
     notes: '',
     recentCommits: [],
-    proofs: readProofs([]),
+    isPawls: false,
+    landings: new Map(),
   };
-  return { ...nothing, planFile: plan?.file ?? planFilesOf(layout)[0]!, plan, checksFolder: layout.checks };
+  const planFile = plan?.file ?? planFilesOf(layout)[0]!;
+  return { ...nothing, planFile, plan, checksFolder: layout.checks, proofs: proofsOf(nothing, []) };
 }
 
 function checksOf(plan: Plan | undefined, folder: string, files: Map<string, Blob>): Map<string, string> {

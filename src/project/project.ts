@@ -5,7 +5,8 @@ import type { Plan } from '../plan/parse.ts';
 import type { Blob } from '../repo/repository.ts';
 import { UserError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
-import type { Proofs } from './proofs.ts';
+import type { ProofRecord } from './proofs.ts';
+import type { Landing } from './trailers.ts';
 
 /** The person's project at one commit: everything that a decision depends on, read once. */
 export interface Project {
@@ -23,10 +24,53 @@ export interface Project {
   notes: string;
   /** A line for each, the latest first. */
   recentCommits: string[];
+  /** The commit is one of Pawl's own. */
+  isPawls: boolean;
+  landings: Map<string, Landing[]>;
   proofs: Proofs;
 }
 
+export interface Proofs {
+  /** By id. One may be of a feature that has since been reworded, or has left the plan. */
+  records: Map<string, ProofRecord>;
+  /** The features whose record is of their criteria and their check as they are now. */
+  current: Set<string>;
+  /** The versions of files in the checks folder that sessions wrote. Any other is the person's. */
+  authors: Map<string, 'tester' | 'initializer'>;
+  /** The records were read from the trailers of 0.1.0, and are not in the tree yet. */
+  unsaved: boolean;
+}
+
+export function proofsOf(
+  { plan, checks, checkFiles }: Pick<Project, 'plan' | 'checks' | 'checkFiles'>,
+  list: ProofRecord[],
+  unsaved = false,
+): Proofs {
+  const isThere = ({ path, blob }: ProofRecord['files'][number]): boolean => checkFiles.get(path)?.id === blob;
+  const current = list.filter(({ id, digest, files }) => {
+    const feature = plan?.byId.get(id);
+    return (
+      feature && digest === criteriaHash(feature) && files.some((file) => file.path === checks.get(id) && isThere(file))
+    );
+  });
+  const authors = list.flatMap(({ files }) =>
+    files.flatMap((file) => (file.author !== 'person' && isThere(file) ? [[file.path, file.author] as const] : [])),
+  );
+  const records = new Map(list.map((record) => [record.id, record]));
+  return { records, current: new Set(current.map(({ id }) => id)), authors: new Map(authors), unsaved };
+}
+
+/** What Pawl knows of the feature as it is now worded, with the check that it now has. */
+export function recordOf({ proofs }: Project, id: string): ProofRecord | undefined {
+  return proofs.current.has(id) ? proofs.records.get(id) : undefined;
+}
+
 export function isPassing(project: Project, feature: Feature): boolean {
+  return feature.passes && recordOf(project, feature.id)?.passed === true;
+}
+
+/** Its check is part of every gate, whether or not Pawl has seen it pass yet. */
+export function isMarkedWithCheck(project: Project, feature: Feature): boolean {
   return feature.passes && project.checks.has(feature.id);
 }
 
@@ -45,13 +89,20 @@ export function blobOf(project: Project, check: string): string {
 }
 
 export function isSessionsCheck(project: Project, file: string): boolean {
-  return project.proofs.sessionBlobs.has(blobOf(project, file));
+  return project.proofs.authors.has(file);
 }
 
-/** Its criteria are no longer the ones that it was proven against. */
+/** It is marked done, or has a tester's check, on the strength of other criteria than it has now. */
 export function isReworded(project: Project, feature: Feature): boolean {
-  const landing = project.proofs.landings.get(feature.id);
-  return landing !== undefined && landing.criteria !== criteriaHash(feature);
+  const [record, check] = [project.proofs.records.get(feature.id), project.checks.get(feature.id)];
+  if (!record || !check || project.proofs.current.has(feature.id)) return false;
+  return record.digest !== criteriaHash(feature) && (feature.passes || isSessionsCheck(project, check));
+}
+
+/** The commits that landed it as it is now worded, as far as the history still shows them. */
+export function landingsOf(project: Project, id: string): string[] {
+  const { digest } = recordOf(project, id) ?? {};
+  return (project.landings.get(id) ?? []).flatMap(({ commit, criteria }) => (criteria === digest ? commit : []));
 }
 
 export function featureOfCheck(project: Project, file: string): string | undefined {

@@ -1,52 +1,65 @@
-/** What Pawl proved, as trailers on its commits. They travel with any clone, so no journal is needed to read them. */
-import type { LogEntry } from '../repo/repository.ts';
+/** `.pawl/proofs/ID.json`: what Pawl observed of a feature. It lands with the work, so any clone can tell the truth. */
+import * as z from 'zod';
+import { UserError } from '../system/errors.ts';
+import { parseLine } from '../system/json-lines.ts';
 
-/** How a tester's check was seen to fail: on the commit before the work, or only against a blank app. */
-export type Proof = { against: 'before'; commit: string } | { against: 'blank' };
+/** It goes up when an older Pawl could misread a proof. */
+export const PROOF_FORMAT = 1;
 
-export interface Landing {
-  commit: string;
-  /** A digest of the criteria that the feature was proven against. */
-  criteria: string;
-  /** Nothing if the person wrote the check. */
-  proof?: Proof;
+const text = z.string();
+const commit = text.regex(/^[\da-f]+$/);
+const outcome = z.enum(['passed', 'failed', 'empty']);
+/** Lists hold objects, which formatters leave as they are written here. */
+const texts = z.array(z.object({ text })).default([]);
+
+const failure = z.discriminatedUnion('against', [
+  z.object({ against: z.literal('before'), commit }),
+  z.object({ against: z.literal('blank') }),
+]);
+
+const schema = z.object({
+  format: z.literal(PROOF_FORMAT),
+  id: text,
+  criteria: texts,
+  /** Of the criteria. */
+  digest: text.default(''),
+  /** False from the moment that the feature is reopened. */
+  passed: z.boolean().default(false),
+  check: text.optional(),
+  /** The check, and the helpers that it uses. */
+  files: z.array(z.object({ path: text, blob: text, author: z.enum(['tester', 'initializer', 'person']) })),
+  /** Where this version of a tester's check was seen to fail. */
+  failed: failure.optional(),
+  /** The commit that the feature first landed on. A repaired check has to fail there. */
+  absentAt: commit.optional(),
+  /** Each criterion is held to a case. */
+  split: z.boolean().default(false),
+  cases: z.array(z.object({ name: text, with: outcome, without: outcome.optional() })).default([]),
+  verdicts: texts,
+  alone: z.boolean().optional(),
+  /** What testers have done to the check, or allowed, for the sake of `task`. */
+  revisions: z
+    .array(z.object({ kind: z.enum(['repair', 'second-look', 'accepted-tests']), task: text, text: text.optional() }))
+    .default([]),
+});
+
+export type ProofRecord = z.output<typeof schema>;
+
+/** How a tester's check was seen to fail: on a tree without the work, or only against a blank app. */
+export type Proof = z.output<typeof failure>;
+
+export function newRecord(facts: Omit<z.input<typeof schema>, 'format'>): ProofRecord {
+  return schema.parse({ ...facts, format: PROOF_FORMAT });
 }
 
-export interface Proofs {
-  /** By feature. */
-  landings: Map<string, Landing>;
-  /** The blobs of the checks that sessions wrote. Any other version of a check is the person's. */
-  sessionBlobs: Set<string>;
+export function parseRecord(contents: Buffer | undefined, path: string): ProofRecord {
+  const json = parseLine<{ format?: number }>(new TextDecoder().decode(contents));
+  if (Number(json?.format) > PROOF_FORMAT) throw new UserError(`${path} was written by a newer Pawl.`, 'Upgrade Pawl.');
+  const { data } = schema.safeParse(json);
+  if (data) return data;
+  throw new UserError(`${path} is not a proof as Pawl writes it.`, 'Restore it from git, or remove it, and commit.');
 }
 
-export function trailersFor(
-  task: string,
-  facts: { criteria?: string; proof?: Proof; checks?: [blob: string, file: string][] },
-): string {
-  const { criteria, proof, checks = [] } = facts;
-  return [
-    `Pawl-Task: ${task}`,
-    ...(criteria ? [`Pawl-Criteria: ${criteria}`] : []),
-    ...(proof
-      ? [`Pawl-Proof: ${proof.against === 'before' ? `failed-at ${proof.commit}` : 'failed-on-blank-app'}`]
-      : []),
-    ...checks.map(([blob, file]) => `Pawl-Check: ${blob} ${file}`),
-  ].join('\n');
-}
-
-export function readProofs(history: LogEntry[], earlier?: Proofs): Proofs {
-  const landings = new Map(earlier?.landings);
-  const sessionBlobs = new Set(earlier?.sessionBlobs);
-  for (const { commit, trailers } of history) {
-    for (const [key, value] of trailers) if (key === 'Check') sessionBlobs.add(value.split(' ')[0]!);
-    const { Task: task, Criteria: criteria, Proof: proof } = Object.fromEntries(trailers);
-    if (task && criteria)
-      landings.set(task, { commit, criteria, proof: proof ? parseProof(proof) : landings.get(task)?.proof });
-  }
-  return { landings, sessionBlobs };
-}
-
-function parseProof(trailer: string): Proof {
-  const commit = /^failed-at (\w+)$/.exec(trailer)?.[1];
-  return commit ? { against: 'before', commit } : { against: 'blank' };
+export function recordText(record: ProofRecord): string {
+  return `${JSON.stringify(newRecord(record), null, 2)}\n`;
 }

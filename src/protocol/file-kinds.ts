@@ -26,7 +26,8 @@ export const MANIFESTS = [
   'build.gradle.kts',
 ];
 
-const RUNTIME_FILE = /\.(log|tsbuildinfo|pyc|o|class|(sqlite3?|db)(-wal|-shm|-journal)?)$/i;
+const DATABASE = /\.(sqlite3?|db)(-wal|-shm|-journal)?$/i;
+const RUNTIME_FILE = new RegExp(`\\.(log|tsbuildinfo|pyc|o|class)$|${DATABASE.source}`, 'i');
 const SAMPLES_FOLDER = /(^|\/)_*(fixtures?|testdata|tests?|specs?|samples?|examples?|seeds?)_*\//i;
 
 const SECRET_FILE =
@@ -44,6 +45,16 @@ export function outputAround(path: string, isPackage: (folder: string) => boolea
     above += `${name}/`;
   }
   return RUNTIME_FILE.test(path) && !SAMPLES_FOLDER.test(path) ? path : undefined;
+}
+
+export function isDatabase(path: string): boolean {
+  return DATABASE.test(path);
+}
+
+/** By a folder's name: `cache` is a build tool's own, and `built` may have been built or installed, or hold data. */
+export function kindOfFolder(name: string): 'cache' | 'built' | undefined {
+  if (name === 'target' || DEBRIS.includes(name) || TOOL_FOLDER.test(name)) return 'cache';
+  return BUILD_FOLDER.test(name) || /^(out|vendor|deps|_build|obj|bin|\.yarn)$/.test(name) ? 'built' : undefined;
 }
 
 export function isSecretsFile(path: string, contents: string): boolean {

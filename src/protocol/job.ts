@@ -3,6 +3,7 @@
  * to run. A worker answers with events and then one result. Expected failures are results, never exceptions.
  */
 import type { AgentChoice } from './agents.ts';
+import type { Case } from './cases.ts';
 import type { Tool } from './tools.ts';
 
 /** Settings, events and jobs name a role. What it is told and may do is in `roles/roles.ts`. */
@@ -29,8 +30,10 @@ export interface SessionJob extends AnyJob {
   /** The feature's id, or nothing for work that is no feature. */
   feature?: string;
   attempt: number;
-  /** The ids of the features whose checks a tester is to rule on. */
-  disputed: string[];
+  /** Further variables for the agent, such as `PAWL_DISPUTED`. */
+  variables: Record<string, string>;
+  /** The checks that a tester is to write or change. */
+  subjects: Subject[];
   prompt: string;
   tools: Tool[];
   /** A commit outside the history of `commit` that the prompt refers to, so git must be able to show it. */
@@ -53,12 +56,38 @@ export interface SessionJob extends AnyJob {
   idleTimeout: number;
 }
 
-export interface ChecksJob extends AnyJob {
+/** What `run_checks` needs to tell a tester how a check will be judged. */
+export interface Subject {
+  /** The feature's id. */
+  id: string;
+  criteria?: Check['criteria'];
+  /** The tree on which the check must fail. */
+  without?: Testbed;
+}
+
+export interface Testbed {
+  commit: string;
+  /**
+   * The parent of `commit`, to which the workspace changes once the app is ready. Tests arrive this way, since a build
+   * that compiles them would fail on a tree that they were not written for.
+   */
+  afterStart?: string;
+  /** It has none of the project's code, and a blank page stands in for the app. */
+  blank?: boolean;
+}
+
+export interface ChecksJob extends AnyJob, Pick<Testbed, 'afterStart'> {
   kind: 'checks';
   /** The branch's tip. Dependencies that a commit outside its history installed are not trusted. */
   branch: string;
+  /** The candidates' commits that `commit` adds to the branch. What they installed in an earlier job may be kept. */
+  works?: string[];
+  /** The dependencies must be as an install from nothing left them. */
+  pristine?: boolean;
   /** In the order to run them. */
   checks: Check[];
+  /** One of `checks` that has wobbled. The job then only finds out when it fails. */
+  inquiry?: string;
   /**
    * With `fail`, a blank page stands in for a server that `init.sh` does not start. With `fail-blank`, the commit holds
    * nothing but checks, so the blank page is all there is.
@@ -74,12 +103,16 @@ export interface Check {
   file: string;
   /** Runs alone on a fresh app that must fail too, before a failure counts. */
   retries: number;
-  /** Runs before the others, and leaves a screenshot. */
+  /** Runs before the others, which then get a fresh app, and leaves a screenshot. */
   first?: boolean;
-  /** Must pass twice in a row. */
+  /** Must pass twice in a row on one app. */
   twice?: boolean;
-  /** Known to collide with other checks. */
+  /** Runs after the others, so that none of them can lean on its data. */
+  last?: boolean;
+  /** Gets a fresh app to itself. */
   alone?: boolean;
+  /** For a tester's check: the criteria that each need a case by name. */
+  criteria?: number[];
 }
 
 export type JobEvent =
@@ -108,8 +141,10 @@ export interface TranscriptEntry {
   tool?: string;
 }
 
+export const REPORT_KINDS = ['question', 'dispute', 'unfinished', 'already-works', 'accept'] as const;
+
 export interface Report {
-  kind: 'question' | 'dispute' | 'unfinished' | 'already-works';
+  kind: (typeof REPORT_KINDS)[number];
   text: string;
 }
 
@@ -140,16 +175,35 @@ export interface SessionResult {
 
 export interface CheckResult {
   file: string;
-  /** `invalid` is a check that could prove nothing: it is malformed, skipped, or asserts nothing. */
+  /** `invalid` is a check that could prove nothing: it is malformed or skipped, or leaves a criterion out. */
   status: 'passed' | 'failed' | 'invalid';
-  /** For a pass that followed a failure: `collides` passes only alone, `flaky` failed even alone. */
-  quirk?: 'collides' | 'flaky';
+  /** For a pass with a wobble: `collides` passes only alone, `flaky` failed even alone, and with `died` the app did. */
+  quirk?: 'collides' | 'flaky' | 'died';
+  /** A case that is missing was never reached. */
+  cases: Case[];
+  /** The check asks to run alone. */
+  asksAlone?: boolean;
+  findings?: Findings;
   output: string;
   ms: number;
   /** Names of the files sent as `evidence` events. */
   evidence: string[];
   /** Criteria that no script can judge, each with the tester's verdict. */
   judged: string[];
+}
+
+/** When a check fails on one tree. Each series of runs stops at its second failure. */
+export interface Findings {
+  /** Failures in a series on one app. */
+  repeated: number;
+  /** Failures in a series in which each run has a fresh app. It is made only if there were any in the first. */
+  fresh: number;
+  /** It passes by itself, and fails after or beside the other checks. */
+  crowded: boolean;
+  /** The one check that is enough for that. */
+  disturber?: string;
+  /** The app exited. */
+  died: boolean;
 }
 
 export interface AppFailed {

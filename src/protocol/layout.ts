@@ -6,6 +6,7 @@ export const NOTES_FILE = 'claude-progress.txt';
 export const INIT_FILE = 'init.sh';
 export const SETTINGS_FILE = 'pawl.json';
 export const PROMPTS_FOLDER = '.pawl';
+export const PROOFS_FOLDER = '.pawl/proofs';
 export const PLAN_FILES = ['feature_list.json', 'prd.json'] as const;
 export const GUIDE_FILES = ['AGENTS.md', 'CLAUDE.md'] as const;
 
@@ -17,6 +18,20 @@ export function projectCheck(folder: string): string {
 
 export function fixturesFile(folder: string): string {
   return `${folder}/fixtures.ts`;
+}
+
+/** The record of shared files among the checks is kept under this id, which no feature can have. */
+export const SCAFFOLD = 'pawl:project';
+
+export function proofFile(id: string): string {
+  return `${PROOFS_FOLDER}/${id === SCAFFOLD ? '_project' : stemOf(id)}.json`;
+}
+
+/** A file from which some agent program takes standing instructions. */
+export function isGuide(path: string): boolean {
+  return /(^|\/)((AGENTS|CLAUDE|GEMINI)(\.\w+)?\.md$|\.(claude|codex|cursor|agents|opencode)\/|\.cursorrules$)/i.test(
+    path,
+  );
 }
 
 export function isBrowserCheck(file: string): boolean {

@@ -14,6 +14,8 @@ export interface Provisions {
   scratch: string;
   /** As `scratch`, with a path that is short enough for a socket. */
   temporary: string;
+  /** Further folders that hold nothing but what the job puts there. */
+  privateFolders: string[];
   /** Added to the worker's own environment, for everything that it starts. */
   env: Record<string, string>;
   /** The names of the variables in `env` that are the person's own. */

@@ -1,5 +1,5 @@
 /** The tools that Pawl serves to agents. */
-export const TOOLS = ['restart_app', 'run_checks', 'report', 'add_features'] as const;
+export const TOOLS = ['restart_app', 'run_checks', 'report', 'add_features', 'reopen_feature'] as const;
 
 export type Tool = (typeof TOOLS)[number];
 

@@ -217,6 +217,22 @@ export class Repository {
     });
   }
 
+  /** The commit before the one that last brought `path` into the history of `commit`. */
+  async beforeAdding(path: string, commit: string): Promise<string | undefined> {
+    const args = [
+      'log',
+      '-1',
+      '--no-show-signature',
+      '--no-renames',
+      '--diff-filter=A',
+      '--format=%P',
+      commit,
+      '--',
+      path,
+    ];
+    return (await this.git.text(args)).split(' ')[0] || undefined;
+  }
+
   async lastChangedByPawl(path: string, commit = 'HEAD'): Promise<boolean> {
     const { stdout } = await this.git.try(['log', '-1', '--format=%(trailers:key=Pawl-Task)', commit, '--', path]);
     return stdout.includes('Pawl-Task');

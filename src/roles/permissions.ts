@@ -1,6 +1,7 @@
 /** What each role may change. Nothing stops a session from changing more: Pawl just does not take it. */
 import type { ResolvedTask } from '../model/task/resolve.ts';
-import { isSessionsCheck, type Project } from '../project/project.ts';
+import { isHelper, isNamedAfter } from '../project/helpers.ts';
+import { featureOfCheck, isSessionsCheck, type Project } from '../project/project.ts';
 import * as layout from '../protocol/layout.ts';
 import type { Change } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
@@ -10,7 +11,7 @@ const GIT_FETCHES_BY = ['.gitmodules', '.lfsconfig'];
 
 export type Permission = (project: Project, resolved: ResolvedTask) => MayChange;
 
-type MayChange = (path: string, existed?: boolean) => boolean;
+type MayChange = (path: string) => boolean;
 
 export function nothing(): MayChange {
   return () => false;
@@ -26,29 +27,39 @@ export function code({ planFile, checksFolder }: Project): MayChange {
   return (path) => !reserved.some((other) => overlap(path.toLowerCase(), other));
 }
 
-/** The project's own check and the fixture too, unless the person wrote them. */
+export function isPersons(project: Project, path: string): boolean {
+  return project.checkFiles.has(path) && !isSessionsCheck(project, path);
+}
+
+/** The project's own check too, and the fixture until a check depends on it, unless the person wrote them. */
 export function codeAndScaffold(project: Project): MayChange {
-  const scaffold = [layout.projectCheck(project.checksFolder), layout.fixturesFile(project.checksFolder)].filter(
-    (path) => !project.checkFiles.has(path) || isSessionsCheck(project, path),
-  );
+  const fixtures = layout.fixturesFile(project.checksFolder);
+  const isInUse = project.checkFiles.has(fixtures) && project.checks.size > 0;
+  const scaffold = [layout.projectCheck(project.checksFolder), ...(isInUse ? [] : [fixtures])];
   const isCode = code(project);
-  return (path) => scaffold.includes(path) || isCode(path);
+  return (path) => (scaffold.includes(path) && !isPersons(project, path)) || isCode(path);
 }
 
-/** New files only: the feature's check, and helpers named after it that could not be mistaken for another's check. */
-export function ownCheck({ checksFolder, plan }: Project, { id }: ResolvedTask): MayChange {
-  const stem = `${checksFolder}/${layout.stemOf(id)}`;
-  return (path, existed) => {
-    if (existed) return false;
-    if (layout.checkFilesOf(checksFolder, id).includes(path)) return true;
-    if (!path.startsWith(stem) || !/^[._/-]/.test(path.slice(stem.length))) return false;
-    if (layout.isBrowserCheck(path) || path === layout.fixturesFile(checksFolder)) return false;
-    return !plan!.features.some((other) => layout.checkFilesOf(checksFolder, other.id).includes(path));
-  };
+/** The feature's check, and helpers that are named after it. */
+export function ownCheck(project: Project, { id }: ResolvedTask): MayChange {
+  const names = layout.checkFilesOf(project.checksFolder, id);
+  return (path) => names.includes(path) || isHelperOf(project, id, path);
 }
 
-export function disputedChecks({ checksFolder }: Project, { task }: ResolvedTask): MayChange {
-  return (path) => task.dispute!.checks.includes(path) || path === layout.fixturesFile(checksFolder);
+export function checksThatWereRead(project: Project, { id, read }: ResolvedTask): MayChange {
+  const ids = read.map((check) => featureOfCheck(project, check) ?? id);
+  return (path) => read.includes(path) || ids.some((one) => isHelperOf(project, one, path));
+}
+
+/** With any helper, since each check that uses a changed one is proven again. */
+export function disputedChecks(project: Project, { task }: ResolvedTask): MayChange {
+  return (path) => task.dispute!.checks.includes(path) || isHelper(project, path);
+}
+
+function isHelperOf(project: Project, id: string, path: string): boolean {
+  return (
+    isNamedAfter(project, id, path) && isHelper(project, path) && path !== layout.fixturesFile(project.checksFolder)
+  );
 }
 
 /** A file that takes the place of a folder would remove what is in it, so it goes if any of that must stay. */

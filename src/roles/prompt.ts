@@ -1,24 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { shipped } from '../package.ts';
-import { fixturesFile, GUIDE_FILES, PROMPTS_FOLDER } from '../protocol/layout.ts';
-import type { Repository } from '../repo/repository.ts';
+import { GUIDE_FILES, PROMPTS_FOLDER } from '../protocol/layout.ts';
 import { head } from '../system/text.ts';
-import { leftOutSections, ROOM, type PromptInput, type Section } from './briefing.ts';
+import { decode, leftOutSections, ROOM, type PromptInput, type Section } from './briefings/sections.ts';
 import { definitionOf } from './roles.ts';
 
 /** A session's prompt: its role's instructions, then its briefing. */
-export async function promptFor(repository: Repository, input: Omit<PromptInput, 'fixtures'>): Promise<string> {
-  const { project, resolved, session, state } = input;
+export async function promptFor(input: PromptInput): Promise<string> {
+  const { repository, project, resolved, session, state } = input;
   const { role } = session;
   const definition = definitionOf(role, resolved);
-  const paths = [`${PROMPTS_FOLDER}/${role}.md`, fixturesFile(project.checksFolder), ...GUIDE_FILES];
-  const [extension, fixtures, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
-  const decode = (blob?: Buffer): string => new TextDecoder().decode(blob).replaceAll('\r\n', '\n').trim();
+  const paths = [`${PROMPTS_FOLDER}/${role}.md`, ...GUIDE_FILES];
+  const [extension, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
 
   const sections: Section[] = [
     ['Instructions for this project', decode(extension)],
     ...guideSections(guides.map(decode)),
-    ...definition.briefing({ ...input, fixtures: decode(fixtures) }),
+    ...(await definition.briefing(input)),
     ...leftOutSections(input),
     [
       'Answers from the person',

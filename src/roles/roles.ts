@@ -1,13 +1,26 @@
+import type { Duty } from '../model/events.ts';
+import { dutyOf, testsOf } from '../model/task/next.ts';
 import type { ResolvedTask } from '../model/task/resolve.ts';
 import type { Role } from '../protocol/job.ts';
 import type { Tool } from '../protocol/tools.ts';
-import { builderBriefing, testerBriefing, type PromptInput, type Section } from './briefing.ts';
-import { code, codeAndScaffold, disputedChecks, nothing, ownCheck, type Permission } from './permissions.ts';
+import { builderBriefing } from './briefings/builder.ts';
+import { reviewerBriefing } from './briefings/reviewer.ts';
+import type { PromptInput, Section } from './briefings/sections.ts';
+import { testerBriefing } from './briefings/tester.ts';
+import {
+  checksThatWereRead,
+  code,
+  codeAndScaffold,
+  disputedChecks,
+  nothing,
+  ownCheck,
+  type Permission,
+} from './permissions.ts';
 
 export interface RoleDefinition {
   /** Files in `prompts/`, in order. */
   prompts: string[];
-  briefing: (input: PromptInput) => Section[];
+  briefing: (input: PromptInput) => Section[] | Promise<Section[]>;
   tools: Tool[];
   mayChange: Permission;
   /** Why any other change is left out, if there is more to say than that the role may not make it. */
@@ -16,8 +29,8 @@ export interface RoleDefinition {
 
 const tools: Tool[] = ['restart_app', 'run_checks', 'report'];
 
-/** A ruling is a tester's session on disputed checks. It runs as the tester in settings, events and jobs. */
-const DEFINITIONS: Record<Role | 'ruling', RoleDefinition> = {
+/** The tester has a row for each of its duties. */
+const DEFINITIONS: Record<Exclude<Role, 'tester'> | Duty, RoleDefinition> = {
   initializer: {
     prompts: ['initializer', 'session', 'building'],
     briefing: builderBriefing,
@@ -25,29 +38,41 @@ const DEFINITIONS: Record<Role | 'ruling', RoleDefinition> = {
     mayChange: codeAndScaffold,
   },
   coder: { prompts: ['coder', 'session', 'building'], briefing: builderBriefing, tools, mayChange: code },
-  tester: {
-    prompts: ['tester', 'session'],
+  check: {
+    prompts: ['tester', 'checks', 'session'],
     briefing: testerBriefing,
     tools,
     mayChange: ownCheck,
     refusal: 'a tester may add only its check, and helpers named after it',
   },
   ruling: {
-    prompts: ['dispute', 'session'],
+    prompts: ['dispute', 'checks', 'session'],
     briefing: testerBriefing,
     tools,
     mayChange: disputedChecks,
-    refusal: 'a ruling may change only the disputed checks and the fixture',
+    refusal: 'a ruling may change only the disputed checks and helpers',
   },
+  'second-look': {
+    prompts: ['second-look', 'checks', 'session'],
+    briefing: testerBriefing,
+    tools,
+    mayChange: checksThatWereRead,
+    refusal: 'a second look may change only the checks that it is about, and helpers named after them',
+  },
+  tests: { prompts: ['changed-tests', 'session'], briefing: testerBriefing, tools, mayChange: nothing },
   reviewer: {
     prompts: ['reviewer', 'session'],
-    briefing: builderBriefing,
-    tools: [...tools, 'add_features'],
+    briefing: reviewerBriefing,
+    tools: [...tools, 'add_features', 'reopen_feature'],
     mayChange: nothing,
   },
   tidier: { prompts: ['tidier', 'session', 'building'], briefing: builderBriefing, tools, mayChange: code },
 };
 
-export function definitionOf(role: Role, { task }: ResolvedTask): Required<RoleDefinition> {
-  return { refusal: `the ${role} may not change it`, ...DEFINITIONS[task.next === 'dispute' ? 'ruling' : role] };
+export function definitionOf(role: Role, resolved: ResolvedTask): Required<RoleDefinition> {
+  const row = role === 'tester' ? (dutyOf(resolved) ?? 'check') : role;
+  const definition = { refusal: `the ${role} may not change it`, ...DEFINITIONS[row] };
+  // A feature's own tester gives the verdict on changed tests too, which saves a session.
+  const isAsked = row === 'check' && testsOf(resolved) === 'failing';
+  return isAsked ? { ...definition, prompts: definition.prompts.toSpliced(-1, 0, 'changed-tests') } : definition;
 }

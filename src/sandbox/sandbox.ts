@@ -139,6 +139,7 @@ export class Sandbox {
       files: this.handouts.files(),
       // Only Linux's sandbox puts empty folders in place of the hidden ones.
       links: this.sharesLoopback ? [] : this.#visibility.links,
+      privateFolders: this.sharesLoopback ? [] : ['/tmp'],
       routes: this.network.routes,
       browser: this.browser,
     };

@@ -1,35 +1,43 @@
 import type { Context } from '../engine/context.ts';
-import { afterAudit, reopenedOnPaper } from '../model/audit.ts';
+import { afterAudit, failsToStart, isThoroughAuditDue, reopenedOnPaper } from '../model/audit.ts';
 import type { Setback } from '../model/events.ts';
+import { recordsForAudit } from '../model/records.ts';
 import { quirksIn, suiteOf } from '../model/suite.ts';
 import { adopt, setPasses } from '../plan/edit.ts';
-import type { Project } from '../project/project.ts';
-import { trailersFor } from '../project/proofs.ts';
+import { isReworded, isSessionsCheck, type Project } from '../project/project.ts';
+import { trailersFor } from '../project/trailers.ts';
 import type { AppFailed } from '../protocol/job.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
 import { UserError } from '../system/errors.ts';
 import { listed, oneLine } from '../system/text.ts';
+import { recordEdits } from './candidate.ts';
 
-/** Proves a commit that Pawl did not make, and reopens whatever no longer holds on it. */
+/** Proves a commit that Pawl did not make, or the last one as in a new clone, and reopens whatever does not hold. */
 export async function audit(context: Context, step: string): Promise<void> {
-  const { state, head } = context;
+  const { state, head, rules } = context;
   const start = head.project;
+  const wasAudited = state.audited === start.commit;
   const adopted = await withAdoptedPlan(context, start);
-  const { reopened, outdated } = reopenedOnPaper(state, adopted);
+  const reopened = reopenedOnPaper(state, adopted);
+  const isLast = reopened.size === 0 && isThoroughAuditDue({ project: start, state, rules });
 
   // The commit that reopens features is itself tested, like any other that the branch moves to.
   for (let round = 0; ; round++) {
-    const tip = await withReopened(context, adopted, reopened, outdated);
+    const thorough = (isLast && round === 0) || undefined;
+    const tip = await withRecords(context, adopted, reopened);
+    const checks = suiteOf(tip, state).map((check) => (thorough ? { ...check, alone: true } : check));
     const result = await context.check(step, {
       id: `${step}-${round}`,
       commit: tip.commit,
-      checks: suiteOf(tip, state),
+      checks,
+      pristine: thorough,
     });
     if (!result) return;
+    if (result.kind === 'app-failed' && thorough && wasAudited) return context.record(failsToStart(start, result));
     if (result.kind === 'app-failed') throw appDoesNotStart(result);
     context.record(...quirksIn(result.results, tip));
 
-    const outcome = afterAudit(tip, result.results, reopened);
+    const outcome = afterAudit(tip, result.results, reopened, thorough);
     if (!outcome) continue;
     if (tip === start) context.record(...outcome);
     else await head.advance(step, start, tip, outcome, context.halted);
@@ -59,17 +67,21 @@ async function withAdoptedPlan(context: Context, project: Project): Promise<Proj
   );
 }
 
-async function withReopened(
-  context: Context,
-  project: Project,
-  reopened: Map<string, Setback>,
-  outdated: string[],
-): Promise<Project> {
-  if (reopened.size === 0) return project;
-  const text = setPasses(project.plan!, new Map(Array.from(reopened.keys(), (id) => [id, false])));
+async function withRecords(context: Context, project: Project, reopened: Map<string, Setback>): Promise<Project> {
+  const edits = recordEdits(recordsForAudit(project, context.state, new Set(reopened.keys())));
+  if (reopened.size === 0) {
+    const message = project.proofs.unsaved ? 'chore: move the proofs into the tree' : 'chore: record what was observed';
+    return edits.length > 0 ? commitOn(context, project, message, edits) : project;
+  }
+  const ids = [...reopened.keys()];
+  const text = setPasses(project.plan!, new Map(ids.map((id) => [id, false])));
+  const outdated = ids
+    .filter((id) => isReworded(project, project.plan!.byId.get(id)!))
+    .map((id) => project.checks.get(id)!)
+    .filter((path) => isSessionsCheck(project, path));
   const reasons = Array.from(reopened, ([id, { summary }]) => `- ${oneLine(`${id}: ${summary}`)}`).join('\n');
-  const edits = [{ path: project.planFile, text }, ...outdated.map((path) => ({ path }))];
-  return commitOn(context, project, `chore: reopen ${oneLine(listed([...reopened.keys()]), 100)}\n\n${reasons}`, edits);
+  edits.push({ path: project.planFile, text }, ...outdated.map((path) => ({ path })));
+  return commitOn(context, project, `chore: reopen ${oneLine(listed(ids), 100)}\n\n${reasons}`, edits);
 }
 
 async function commitOn(
@@ -79,7 +91,7 @@ async function commitOn(
   edits: Edit[],
 ): Promise<Project> {
   const commit = await writeCommit(repository, {
-    message: `${message}\n\n${trailersFor('pawl:audit', {})}`,
+    message: `${message}\n\n${trailersFor('pawl:audit')}`,
     parents: [project.commit],
     edits,
   });

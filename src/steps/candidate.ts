@@ -3,7 +3,8 @@ import { PLAN } from '../model/chores.ts';
 import type { Work } from '../model/events.ts';
 import type { ResolvedTask } from '../model/task/resolve.ts';
 import type { Project } from '../project/project.ts';
-import { BRIEF_FILE } from '../protocol/layout.ts';
+import { recordText, type ProofRecord } from '../project/proofs.ts';
+import { BRIEF_FILE, proofFile } from '../protocol/layout.ts';
 import type { Edit } from '../repo/commit.ts';
 import { merge, type Merged } from '../repo/merge.ts';
 import type { Repository } from '../repo/repository.ts';
@@ -17,6 +18,10 @@ export async function rebase(
   return work && work.commit !== work.base
     ? merge(repository, work.base, work.commit, onto)
     : { edits: [], conflicts: [] };
+}
+
+export function recordEdits(records: ProofRecord[]): Edit[] {
+  return records.map((record) => ({ path: proofFile(record.id), text: recordText(record) }));
 }
 
 /** The first plan brings its brief along. A brief that the project already has is added to, never replaced. */

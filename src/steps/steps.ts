@@ -2,7 +2,7 @@ import type { Context } from '../engine/context.ts';
 import type { Steps } from '../engine/coordinator.ts';
 import { audit } from './audit.ts';
 import { MergeQueue } from './gate/merge-queue.ts';
-import { prove } from './proof.ts';
+import { prove } from './proof/proof.ts';
 import { salvage } from './session/salvage.ts';
 import { runSession } from './session/session.ts';
 

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import promiseSpawn from '@npmcli/promise-spawn';
 import findOnPath from 'which';
 
 /** Also removes what a build left read-only, and paths that are too deep for Node to name. */
@@ -64,4 +65,12 @@ export function isInside(path: string, folder: string): boolean {
 
 export function which(program: string, env: NodeJS.ProcessEnv): string | undefined {
   return findOnPath.sync(program, { path: env.PATH || '/nowhere', nothrow: true }) ?? undefined;
+}
+
+/** Whether anything in these folders is newer than the file `stamp`. In doubt, it is. */
+export function changedSince(stamp: string, folders: string[]): Promise<boolean> {
+  return promiseSpawn('find', [...folders, '-mindepth', '1', '-cnewer', stamp, '-print', '-quit']).then(
+    ({ stdout }) => stdout !== '',
+    () => true,
+  );
 }

@@ -9,12 +9,7 @@ import { forward } from '../system/sockets.ts';
 /** Puts in place what the job is handed. If that fails, it is the settings' doing, and not the project's. */
 export async function furnish(provisions: Provisions): Promise<Unable | undefined> {
   try {
-    for (const { path, mode, base64 } of provisions.files) {
-      const file = join(provisions.workspace, path);
-      mkdirSync(dirname(file), { recursive: true });
-      remove(file);
-      writeFileSync(file, base64, { encoding: 'base64', mode: mode | 0o600 });
-    }
+    placeFiles(provisions);
     for (const [path, target] of provisions.links) {
       mkdirSync(dirname(path), { recursive: true });
       if (!lstatSync(path, { throwIfNoEntry: false })) symlinkSync(target, path);
@@ -27,5 +22,14 @@ export async function furnish(provisions: Provisions): Promise<Unable | undefine
   } catch (error) {
     const detail = `A job cannot be given what "copy" or "services" in pawl.json names.\n${messageOf(error)}`;
     return { kind: 'unable', detail, lasting: true };
+  }
+}
+
+export function placeFiles({ files, workspace }: Provisions): void {
+  for (const { path, mode, base64 } of files) {
+    const file = join(workspace, path);
+    mkdirSync(dirname(file), { recursive: true });
+    remove(file);
+    writeFileSync(file, base64, { encoding: 'base64', mode: mode | 0o600 });
   }
 }

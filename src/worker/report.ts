@@ -1,9 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
-import type { Report } from '../protocol/job.ts';
+import { REPORT_KINDS, type Report } from '../protocol/job.ts';
 import { parseLine } from '../system/json-lines.ts';
 import { head } from '../system/text.ts';
-
-export const REPORT_KINDS = ['question', 'dispute', 'unfinished', 'already-works'] as const;
 
 /** A file that is no report is ignored: the check then decides, as it does for a session that reports nothing. */
 export function readReport(file: string): Report | undefined {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAgent } from '../agents/load.ts';
 import type { Ending, SessionJob, SessionResult } from '../protocol/job.ts';
-import { AGENT_MARK, SPARE_GIT_FOLDER, type Assignment, type ModelRoute } from '../protocol/messages.ts';
+import { AGENT_MARK, type Assignment, type ModelRoute } from '../protocol/messages.ts';
 import { messageOf } from '../system/errors.ts';
 import { emptyFolder } from '../system/files.ts';
 import { forward, portOf } from '../system/sockets.ts';
@@ -11,16 +11,14 @@ import { App } from './app.ts';
 import { browserFolder } from './browser-tools.ts';
 import { readReport } from './report.ts';
 import { startServers } from './servers.ts';
-import { StartUpEffects } from './start-up-effects.ts';
 import { Transcript } from './transcript.ts';
 import { Watchdog } from './watchdog.ts';
 import { Workbench } from './workbench.ts';
 
 export async function runSessionJob(assignment: Assignment<SessionJob>): Promise<SessionResult> {
-  const { job, provisions, env, signal } = assignment;
+  const { job, signal } = assignment;
   const app = await App.for(assignment);
-  const effects = new StartUpEffects(provisions.workspace, join(provisions.scratch, SPARE_GIT_FOLDER), env);
-  const bench = new Workbench(assignment, app, effects);
+  const bench = new Workbench(assignment, app);
   try {
     await bench.restartApp();
     if (app.state.kind === 'failed') assignment.send({ type: 'app-failed', detail: app.state.detail });
@@ -36,7 +34,7 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
     return { ending, report: readReport(bench.reportFile) };
   } finally {
     await app.stop();
-    effects.removeGenerated();
+    bench.effects.removeGenerated();
   }
 }
 
@@ -61,6 +59,7 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
     workspace: provisions.workspace,
     env: {
       ...bench.app.env,
+      ...job.variables,
       PAWL_ROLE: job.role,
       PAWL_FEATURE: job.feature ?? '',
       PAWL_ATTEMPT: String(job.attempt),
@@ -68,7 +67,6 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
       PAWL_MCP_CONFIG: tools.configFile,
       PAWL_AGENT: mark,
       ...(job.agent.model && { PAWL_MODEL: job.agent.model }),
-      ...(job.disputed.length > 0 && { PAWL_DISPUTED: job.disputed.join(' ') }),
     },
     modelEnv,
     servers: tools.servers,

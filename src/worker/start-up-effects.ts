@@ -2,12 +2,9 @@ import { hash } from 'node:crypto';
 import { lstatSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isLockfile } from '../protocol/layout.ts';
-import { Git, NO_USER_CONFIG } from '../repo/git.ts';
+import { listOf, type Git } from '../repo/git.ts';
 
-/**
- * Tells what `init.sh` does to a workspace from what the session does, so that only the session's work lands.
- * This runs inside the sandbox, with a second git folder that the agent has no reason to disturb.
- */
+/** Tells what `init.sh` does to a workspace from what the session does, so that only the session's work lands. */
 export class StartUpEffects {
   readonly #workspace: string;
   readonly #git: Git;
@@ -15,9 +12,9 @@ export class StartUpEffects {
   readonly #generated = new Map<string, string | undefined>();
   #untouched = true;
 
-  constructor(workspace: string, gitFolder: string, env: Record<string, string>) {
+  constructor(workspace: string, git: Git) {
     this.#workspace = workspace;
-    this.#git = new Git(workspace, env, { ...NO_USER_CONFIG, GIT_DIR: gitFolder, GIT_WORK_TREE: workspace });
+    this.#git = git;
   }
 
   /** Runs `start`, and then puts back the files that it changed, lockfiles aside. */
@@ -40,8 +37,7 @@ export class StartUpEffects {
       if (entry[0] === '?') this.#generated.set(path, this.#digest(path));
       else changed.push(path);
     }
-    if (changed.length > 0)
-      await this.#git.try(['checkout-index', '--force', '-z', '--stdin'], { input: changed.join('\0') });
+    if (changed.length > 0) await this.#git.try(['checkout-index', '--force', '-z', '--stdin'], listOf(changed));
     return result;
   }
 

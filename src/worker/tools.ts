@@ -1,23 +1,25 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { McpServer, type CallToolResult, type RegisteredTool } from '@modelcontextprotocol/server';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { version } from '../package.ts';
-import { appendFeatures, newPlan } from '../plan/edit.ts';
+import { appendFeatures, newPlan, setPasses } from '../plan/edit.ts';
 import { parsePlan } from '../plan/parse.ts';
-import type { SessionJob } from '../protocol/job.ts';
+import { REPORT_KINDS, type SessionJob } from '../protocol/job.ts';
+import { NOTES_FILE } from '../protocol/layout.ts';
 import type { Assignment } from '../protocol/messages.ts';
 import { TOOLS, type Tool } from '../protocol/tools.ts';
-import { count, excerpt } from '../system/text.ts';
-import { REPORT_KINDS } from './report.ts';
+import { count, oneLine } from '../system/text.ts';
+import { describeTried } from './check-report.ts';
 import type { Workbench } from './workbench.ts';
 
 const feature = z.object({
   id: z.string().min(1).describe('Short, in kebab-case. It names the check and the commit.'),
   title: z.string().min(1),
   description: z.string().default(''),
+  kind: z.enum(['feature', 'fix']).optional().describe('A fix mends something that is there and wrong.'),
   priority: z.number().optional().describe('Lower goes first.'),
   depends_on: z.array(z.string()).default([]).describe('Ids from this chunk or an earlier one.'),
   acceptance: z.array(z.string().min(1)).min(1).describe('Each of the form: a user does X and sees Y.'),
@@ -39,7 +41,7 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
       inputSchema: z.object({ keep_data: z.boolean().optional().describe('Do not empty DATA_DIR first.') }),
     },
     async ({ keep_data }) => {
-      await bench.restartApp({ keepData: keep_data });
+      await bench.oneAtATime(() => bench.restartApp({ keepData: keep_data }));
       return say(bench.describeApp());
     },
   );
@@ -47,33 +49,26 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
   tools.run_checks = server.registerTool(
     'run_checks',
     {
-      description: 'Restarts the app with empty data and runs checks as the gate will. Shows failures and screenshots.',
+      description:
+        'Restarts the app with empty data and runs checks as the gate will. Shows failures and screenshots. A tester also sees which criteria its check covers, and how each case fares without the work.',
       inputSchema: z.object({
         ids: z.array(z.string()).default([]).describe('Feature ids, or _project. None means all.'),
       }),
     },
     async ({ ids }) => {
-      const { results, screenshots } = await bench.runChecks(ids);
-      const failures = results.filter((result) => result.status !== 'passed');
-      const lines = failures.map(
-        ({ file, status, output }, index) => `${file} ${status}${index < 3 ? `:\n${excerpt(output, 3000)}` : ''}`,
-      );
-      const { content } = say(
-        [`${results.length - failures.length} of ${count(results.length, 'check')} passed.`, ...lines].join('\n\n'),
-      );
-      return {
-        content: [
-          ...content,
-          ...screenshots.slice(0, 3).map((data) => ({ type: 'image' as const, mimeType: 'image/png', data })),
-        ],
-      };
+      const tried = await bench.oneAtATime(() => bench.runChecks(ids));
+      const images = tried.screenshots
+        .slice(0, 3)
+        .map((data) => ({ type: 'image' as const, mimeType: 'image/png', data }));
+      return { content: [...say(describeTried(tried)).content, ...images] };
     },
   );
 
   tools.report = server.registerTool(
     'report',
     {
-      description: 'Tells Pawl that this session ends in something other than finished work. End your turn afterwards.',
+      description:
+        'Tells Pawl what it cannot see in the files, as your instructions describe. A later report replaces this one.',
       inputSchema: z.object({ kind: z.enum(REPORT_KINDS), text: z.string().min(1) }),
     },
     (report) => {
@@ -93,6 +88,15 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
     },
     (chunk) => say(addFeatures(assignment, chunk.features, chunk.project)),
   );
+
+  tools.reopen_feature = server.registerTool(
+    'reopen_feature',
+    {
+      description: 'Sends a passing feature back to a coder, and its check to a tester.',
+      inputSchema: z.object({ id: z.string(), why: z.string().min(1).describe('What you did, saw and expected.') }),
+    },
+    ({ id, why }) => say(reopenFeature(assignment, id, why)),
+  );
   for (const name of TOOLS) if (!assignment.job.tools.includes(name)) tools[name].remove();
   return server;
 }
@@ -103,7 +107,11 @@ function addFeatures(
   project = 'Project',
 ): string {
   const file = join(provisions.workspace, job.planFile);
-  const features = chunk.map(({ depends_on, ...rest }) => ({ ...rest, dependsOn: depends_on }));
+  const features = chunk.map(({ depends_on, kind, ...rest }) => ({
+    ...rest,
+    dependsOn: depends_on,
+    isFix: kind === 'fix',
+  }));
   const text = existsSync(file)
     ? appendFeatures(parsePlan(readFileSync(file, 'utf8'), job.planFile), features)
     : newPlan(project, new Date().toISOString(), features);
@@ -111,6 +119,15 @@ function addFeatures(
   writeFileSync(file, text);
   emit({ type: 'features', features: features.map(({ id, title }) => ({ id, title })) });
   return `Added ${count(features.length, 'feature')}. The plan now has ${plan.features.length}.`;
+}
+
+function reopenFeature({ job, provisions }: Assignment<SessionJob>, id: string, why: string): string {
+  const file = join(provisions.workspace, job.planFile);
+  const plan = parsePlan(readFileSync(file, 'utf8'), job.planFile);
+  if (!plan.byId.get(id)?.passes) throw new Error(`${id} is not the id of a passing feature.`);
+  writeFileSync(file, setPasses(plan, new Map([[id, false]])));
+  appendFileSync(join(provisions.workspace, NOTES_FILE), `\n${id}: ${oneLine(why, 2000)}\n`);
+  return `${id} will be reopened when your turn ends.`;
 }
 
 function say(text: string): CallToolResult {

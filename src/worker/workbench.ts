@@ -1,29 +1,55 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CheckResult, JobEvent, SessionJob } from '../protocol/job.ts';
+import pLimit from 'p-limit';
+import { isDatabase } from '../protocol/file-kinds.ts';
+import type { Check, CheckResult, JobEvent, SessionJob, Subject, Testbed } from '../protocol/job.ts';
 import { checkFilesOf, INIT_FILE, isBrowserCheck, projectCheck } from '../protocol/layout.ts';
 import type { Assignment } from '../protocol/messages.ts';
+import { remove } from '../system/files.ts';
 import { excerpt } from '../system/text.ts';
 import type { App } from './app.ts';
 import { Replay } from './checks/replay.ts';
-import type { StartUpEffects } from './start-up-effects.ts';
+import { Stand } from './checks/stand.ts';
+import { StartUpEffects } from './start-up-effects.ts';
+import { Workspace } from './workspace.ts';
+
+/** Each takes a start of the app. */
+const MOST_WITHOUT = 3;
+
+export interface Tried {
+  results: CheckResult[];
+  screenshots: string[];
+  /** For the checks that a tester is working on. `resultWithout` is missing if the app does not start without the work. */
+  subjects: (Subject & { result: CheckResult; resultWithout?: CheckResult })[];
+}
 
 /** What Pawl does on a session's behalf: before it starts, and when the agent asks through a tool. */
 export class Workbench {
   readonly app: App;
+  readonly effects: StartUpEffects;
   readonly reportFile: string;
+  /** An agent may call several tools in one turn, and they all use the one app. */
+  readonly oneAtATime = pLimit(1);
   readonly #assignment: Assignment<SessionJob>;
-  readonly #effects: StartUpEffects;
+  readonly #workspace: Workspace;
+  /** The ignored files that are not the agent's: earlier sessions left them, or they appeared while it waited. */
+  #leftovers?: Set<string>;
 
-  constructor(assignment: Assignment<SessionJob>, app: App, effects: StartUpEffects) {
+  constructor(assignment: Assignment<SessionJob>, app: App) {
     this.app = app;
     this.reportFile = join(assignment.provisions.scratch, 'report.json');
     this.#assignment = assignment;
-    this.#effects = effects;
+    this.#workspace = new Workspace(assignment);
+    this.effects = new StartUpEffects(assignment.provisions.workspace, this.#workspace.git);
   }
 
-  async restartApp(options?: { keepData?: boolean }): Promise<void> {
-    await this.#effects.around(() => this.app.start(options));
+  async restartApp({ keepData = false } = {}): Promise<void> {
+    await this.app.stop();
+    await this.#notingLeftovers(async (ignored) => {
+      const data = keepData ? [] : ignored.filter((path) => this.#leftovers!.has(path) || isDatabase(path));
+      for (const path of data) remove(join(this.#assignment.provisions.workspace, path));
+      await this.effects.around(() => this.app.start({ keepData }));
+    });
   }
 
   describeApp(): string {
@@ -37,33 +63,68 @@ export class Workbench {
   /** Nothing if the check cannot be run. The session goes ahead then, and the gate will say why. */
   async tryCheck(file: string): Promise<CheckResult | undefined> {
     if (this.app.state.kind === 'failed') return undefined;
-    const results = await this.#replay(() => {})
-      .run([{ file, retries: 0 }])
-      .catch(() => []);
-    return results[0];
+    const [result] = await this.#replay([{ file, retries: 0 }]).catch(() => []);
+    return result;
   }
 
   /** Runs checks as the gate would, on a fresh app. `ids` of features, or every check if there are none. */
-  async runChecks(ids: string[]): Promise<{ results: CheckResult[]; screenshots: string[] }> {
+  async runChecks(ids: string[]): Promise<Tried> {
+    const { checksFolder, subjects: given } = this.#assignment.job;
     const files = ids.length > 0 ? ids.map((id) => this.#checkOf(id)) : this.#everyCheck();
+    const subjectOf = (file: string): Subject | undefined =>
+      given.find(({ id }) => checkFilesOf(checksFolder, id).includes(file));
+
+    // These go first, so that the tester is left with the real app.
+    const without = new Map<string, CheckResult | undefined>();
+    for (const file of files.filter((one) => subjectOf(one)?.without).slice(0, MOST_WITHOUT))
+      without.set(file, await this.#runOn(subjectOf(file)!.without!, file));
+
     await this.restartApp();
     if (this.app.state.kind === 'failed') throw new Error(this.app.state.detail);
-
     const screenshots: string[] = [];
-    const replay = this.#replay((event) => {
+    const alone = files.length === 1;
+    const checks = files.map((file) => {
+      return { file, retries: Number(!alone), first: alone || ids.length > 0, criteria: subjectOf(file)?.criteria };
+    });
+    const results = await this.#replay(checks, (event) => {
       if (event.type === 'evidence' && event.name.endsWith('.png')) screenshots.push(event.base64);
     });
-    const alone = files.length === 1;
-    const checks = files.map((file) => ({ file, retries: Number(!alone), first: alone || ids.length > 0 }));
-    return { results: await replay.run(checks), screenshots };
+    const subjects = results.flatMap((result) =>
+      without.has(result.file) ? { ...subjectOf(result.file)!, result, resultWithout: without.get(result.file) } : [],
+    );
+    return { results, screenshots, subjects };
   }
 
-  #replay(emit: (event: JobEvent) => void): Replay {
-    return new Replay({ ...this.#assignment, emit }, this.app, {
-      failFast: false,
-      width: 2,
-      restart: () => this.restartApp(),
-    });
+  /** Takes the work out of the workspace for one run of a check. */
+  async #runOn({ commit, afterStart = commit, blank }: Testbed, file: string): Promise<CheckResult | undefined> {
+    const { job } = this.#assignment;
+    let current = job.commit;
+    const switchTo = (next: string): Promise<void> => this.#workspace.switchTree(current, (current = next));
+    await this.app.stop();
+    try {
+      await switchTo(commit);
+      await (blank ? this.app.start() : this.restartApp());
+      if (this.app.state.kind === 'failed') return undefined;
+      if (this.app.state.kind === 'no-server' && (blank || isBrowserCheck(file))) await this.app.serveBlank();
+      await switchTo(afterStart);
+      return (await this.#replay([{ file, retries: 0, criteria: [] }]))[0];
+    } finally {
+      await this.app.stop();
+      await switchTo(job.commit);
+    }
+  }
+
+  #replay(checks: Check[], emit: (event: JobEvent) => void = () => {}): Promise<CheckResult[]> {
+    const stand = new Stand({ ...this.#assignment, emit }, this.app, () => this.restartApp());
+    return this.#notingLeftovers(() => new Replay(stand, { failFast: false, width: 2 }).run(checks));
+  }
+
+  async #notingLeftovers<T>(run: (ignored: string[]) => Promise<T>): Promise<T> {
+    const before = await this.#workspace.ignored();
+    const leftovers = (this.#leftovers ??= new Set(before));
+    const result = await run(before);
+    for (const path of await this.#workspace.ignored()) if (!before.includes(path)) leftovers.add(path);
+    return result;
   }
 
   #checkOf(id: string): string {
@@ -78,7 +139,7 @@ export class Workbench {
     const { job, provisions } = this.#assignment;
     const names = this.#has(job.checksFolder) ? readdirSync(join(provisions.workspace, job.checksFolder)) : [];
     return names
-      .filter((name) => isBrowserCheck(name) || name.endsWith('.sh'))
+      .filter((name) => isBrowserCheck(name) || /(?<!\.helpers)\.sh$/.test(name))
       .map((name) => `${job.checksFolder}/${name}`);
   }
 

@@ -6,7 +6,8 @@ import { CODEX_RUNS, installPrograms, withPrograms } from './install.ts';
 beforeAll(installPrograms, 600_000);
 
 const BUILD = shell('echo built > a.txt');
-const oneFeature = (contents = {}) => withPrograms(project({ features: ['a'], files: checksOf('a'), ...contents }));
+const oneFeature = ({ settings = {}, ...contents } = {}) =>
+  withPrograms(project({ features: ['a'], files: checksOf('a'), settings: { reviews: 0, ...settings }, ...contents }));
 
 /** Settings with which an earlier session could have told each program to run something. */
 const OWN_SETTINGS = {
@@ -165,6 +166,7 @@ test.runIf(CODEX_RUNS)('roles have their own agents and models, and any ACP comm
     'coder: codex',
     'tester: claude (claude-haiku-4-5)',
     'coder: acp (gpt-5.6-luna)',
+    'tester: claude (claude-haiku-4-5)',
   ]);
   expect([...new Set(model.calls.map((call) => call.model))].slice(1)).toEqual(['claude-haiku-4-5', 'gpt-5.6-luna']);
   expect(model.resultsOf('coder')[1]).toContain('1 of 1 check passed.');

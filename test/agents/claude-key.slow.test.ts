@@ -11,7 +11,7 @@ test('the key reaches the model and nothing else, and a repository cannot config
   const hook = [{ hooks: [{ type: 'command', command: 'touch hooked' }] }];
   const app = project({
     features: ['a'],
-    settings: { env: ['ANTHROPIC_API_KEY', 'GREETING'], copy: ['.env'], attempts: 1 },
+    settings: { env: ['ANTHROPIC_API_KEY', 'GREETING'], copy: ['.env'], attempts: 1, reviews: 0 },
     files: {
       '.gitignore': '.env\n',
       'init.sh': KEYLESS,

@@ -4,7 +4,8 @@ import { checksOf, project, until } from '../support/project.ts';
 
 const BUILD = shell('echo built > $PAWL_FEATURE.txt');
 const never = () => new Promise(() => {});
-const oneFeature = (files = {}) => project({ features: ['a'], files: { ...checksOf('a'), ...files } });
+const oneFeature = (files = {}) =>
+  project({ features: ['a'], files: { ...checksOf('a'), ...files }, settings: { reviews: 0 } });
 
 test.each([
   ['a wrong key', failure(401, { type: 'authentication_error', message: `${KEY} is not a key` })],

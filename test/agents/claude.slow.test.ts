@@ -71,6 +71,8 @@ test('Claude takes a brief to a finished web app', async () => {
   const spent = app.events('spent');
   expect((await app.status()).spent).toBeCloseTo(spent[0].usd * model.calls.length);
   expect(app.git('ls-files').split('\n')).toEqual([
+    '.pawl/proofs/clear.json',
+    '.pawl/proofs/help.json',
     'HELP',
     'app_spec.txt',
     'checks/clear.spec.ts',

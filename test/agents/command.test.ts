@@ -35,7 +35,11 @@ for await (const line of createInterface({ input: tools.stdout })) {
 
 test("a command with a provider reaches its model without the key, and can use Pawl's tools", async () => {
   const settings = { agentCommand: 'node agent.mjs', provider: 'openai', model: 'own-model', attempts: 1 };
-  const app = project({ features: ['a'], files: { ...checksOf('a'), 'agent.mjs': AGENT }, settings });
+  const app = project({
+    features: ['a'],
+    files: { ...checksOf('a'), 'agent.mjs': AGENT },
+    settings: { ...settings, reviews: 0 },
+  });
   const model = await scriptModel(app, () => []);
 
   const { status, text } = await app.pawl('run');

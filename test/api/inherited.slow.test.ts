@@ -18,7 +18,14 @@ test('claims are proven, and those that fail are reopened and built', async () =
     'feat(F002): Second',
     'feat(F003): Third',
   ]);
-  expect(p.sessions()).toEqual(['tester F001 1', 'tester F002 1', 'coder F002 1', 'coder F003 1', 'tester F003 1']);
+  expect(p.sessions()).toEqual([
+    'tester F001 1',
+    'tester F002 1',
+    'coder F002 1',
+    'second-look F002 1',
+    'coder F003 1',
+    'tester F003 1',
+  ]);
   expect((await p.status()).features.map(({ proof }) => proof.against)).toEqual(['blank', 'before', 'before']);
   expect(p.read('feature_list.json').replace(/"id": "F00\d", /g, '')).toBe(QUICKSTART.replace('false', 'true'));
 });
@@ -104,6 +111,7 @@ test('what init.sh does to files never lands, lockfiles aside', async () => {
   expect((await p.pawl('run', ...agent('cat source.js; echo mine > config'))).status).toBe(0);
   expect(p.outputs()).toEqual(['real\n']);
   expect(p.git('show', '--name-only', '--format=').split('\n')).toEqual([
+    '.pawl/proofs/a.json',
     'a.txt',
     'claude-progress.txt',
     'config',

@@ -3,9 +3,9 @@ import { agent, checksOf, project, serve } from '../support/project.ts';
 
 test('testers do not steady checks without end when it is the app that fails at random', async () => {
   const ids = ['a', 'b', 'c', 'd', 'e', 'f'];
-  const p = project({ features: ids, files: { '.gitignore': 'compiled\n' } });
+  const p = project({ features: ids, files: { '.gitignore': '.next\n' } });
   // Each route's first request fails on a clean checkout, as with a server that compiles on demand.
-  const check = (id) => `test -f ${id}.txt && mkdir -p compiled && ! mkdir compiled/${id} # $RANDOM`;
+  const check = (id) => `test -f ${id}.txt && mkdir -p .next && ! mkdir .next/${id} # $RANDOM`;
   const script = `is tester && { mkdir -p checks; id=\${PAWL_DISPUTED:-$PAWL_FEATURE}; echo "${check('$id')}" > checks/$id.sh; exit; }`;
 
   const { status, text } = await p.pawl('run', ...agent(script));

@@ -17,12 +17,13 @@ function install(p) {
   return join(folder, manifest.bin.pawl);
 }
 
-test('the installed demo builds its app, and catches one false "done" and one regression', async () => {
+test('the installed demo builds its app, and catches an uncovered criterion, one false "done" and one regression', async () => {
   const p = project();
   const { status, stdout } = spawnSync(install(p), ['demo', '-C', p.dir], { env: p.env, encoding: 'utf8' });
   expect(stdout).toMatch(/is scripted[^]*3 of 3/);
   expect(status).toBe(0);
-  expect(p.setbacks().sort()).toEqual(['add-book check', 'finish-book regression']);
+  expect(p.setbacks().sort()).toEqual(['add-book check', 'finish-book regression', 'sign-up no-usable-check']);
+  expect(stdout).toContain('No case covers criterion 3.');
   expect(p.events('landed').flatMap(({ evidence }) => evidence)).toHaveLength(2);
 });
 

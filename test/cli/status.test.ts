@@ -39,6 +39,7 @@ test('puts what needs the person first, and says how strong each proof is', () =
       pawl answer pay "…" -C shop
 
       Features  ━━━━━━━━──────────── 2/5 passing · 1 blocked · 2 todo
+      Criteria  2 checks not split by criterion
          Spent  $12.50
            Run  not running: the last run ended at 12:00
           Next  Nothing is ready: 2 features wait for pay (blocked).

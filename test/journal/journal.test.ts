@@ -12,7 +12,7 @@ function folderWith(text) {
 }
 
 test('a journal of a newer format is refused, not misread', () => {
-  expect(() => readState(folderWith('{"type":"run-started","format":2,"version":"9.0.0"}\n'))).toThrow(
+  expect(() => readState(folderWith('{"type":"run-started","format":3,"version":"9.0.0"}\n'))).toThrow(
     /Pawl 9\.0\.0, which is newer/,
   );
 });

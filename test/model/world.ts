@@ -4,20 +4,22 @@
  * really happened. What follows from that is decided by Pawl's own code, and held against the promises.
  */
 import fc from 'fast-check';
-import { afterAudit, reopenedOnPaper } from '../../src/model/audit.ts';
+import { afterAudit, isThoroughAuditDue, reopenedOnPaper } from '../../src/model/audit.ts';
 import { nextWait } from '../../src/model/bounds.ts';
 import { isPlanning } from '../../src/model/chores.ts';
 import { decide } from '../../src/model/decide.ts';
 import { apply } from '../../src/model/fold.ts';
+import { recordsForAudit, recordsForLanding } from '../../src/model/records.ts';
 import { newState } from '../../src/model/state.ts';
 import { quirksIn, suiteOf } from '../../src/model/suite.ts';
-import { afterControl, afterGate } from '../../src/model/task/blame.ts';
+import { afterControl, afterGreen, afterRed, afterStaleProofs, redIn } from '../../src/model/task/blame.ts';
 import { afterNoWork, afterWork } from '../../src/model/task/builder.ts';
-import { isLastAttempt, needOf, startingWork } from '../../src/model/task/next.ts';
-import { afterProof, proofRunFor } from '../../src/model/task/proof.ts';
+import { dutyOf, isLastAttempt, needOf, startingWork, testsOf } from '../../src/model/task/next.ts';
+import { afterProof } from '../../src/model/task/proof.ts';
 import { resolveTask } from '../../src/model/task/resolve.ts';
-import { afterNewCheck, afterRuling, afterUnfinishedTester } from '../../src/model/task/tester.ts';
-import { readProofs } from '../../src/project/proofs.ts';
+import { afterTester, afterUnfinishedTester } from '../../src/model/task/tester.ts';
+import { explainWobble, needsInquiry } from '../../src/model/task/wobble.ts';
+import { featureOfCheck, isPassing, proofsOf } from '../../src/project/project.ts';
 
 const PROJECT_CHECK = 'checks/_project.sh';
 
@@ -28,6 +30,8 @@ export const ENDINGS = {
     'no-change',
     'needless',
     'dispute',
+    'changes-tests',
+    'reopens',
     'crash',
     'time-out',
     'unfinished',
@@ -37,9 +41,11 @@ export const ENDINGS = {
     'limit-after-work',
     'interrupted',
   ],
-  tester: ['done', 'nothing', 'weakens', 'crash', 'limit', 'limit-after-work'],
-  proof: ['done', 'vacuous', 'app'],
-  gate: ['done', 'flaky', 'own-check', 'other-check', 'invalid', 'app', 'conflict'],
+  tester: ['done', 'nothing', 'accepts', 'crash', 'limit', 'limit-after-work'],
+  oldTests: ['done', 'failed'],
+  proof: ['done', 'vacuous', 'app', 'own-check', 'invalid'],
+  gate: ['done', 'flaky', 'own-check', 'other-check', 'invalid', 'app', 'conflict', 'stale'],
+  inquiry: ['done', 'only-with-work', 'disturbed'],
   control: ['done', 'failed', 'flaky'],
   audit: ['done', 'reopens', 'broken', 'flaky'],
 };
@@ -90,9 +96,15 @@ export class World {
   commits = 0;
   sessions = 0;
   turns = {};
-  /** Versions of checks that were seen to fail, and that assert less than what they replace. */
+  /** Versions of checks that were seen to fail. */
   seenToFail = new Set();
-  weakened = new Set();
+  /** By task: the testers' checks that a coder was shown failing, and those for which it then changed the code. */
+  shown = new Map();
+  fitted = new Map();
+  /** The changes to the project's tests that passed with the old versions, or that a tester accepted. */
+  harmless = new Set();
+  /** The commits on which each check passed by itself. */
+  thorough = new Set();
   /** The commits on which every passing feature's check passed. */
   tested = new Set();
   /** By step: its task as it stood when the session began. */
@@ -106,25 +118,37 @@ export class World {
     Object.assign(this, { rules, habits, dice, meddling, mostSessions });
     const checks = new Map(features.filter(({ hasCheck }) => hasCheck).map(({ id }) => [id, `checks/${id}.sh`]));
     const blobs = new Map([...checks.values(), PROJECT_CHECK].map((file) => [file, file]));
-    this.project = this.commit({ features, checks, blobs, proofs: readProofs([]) });
+    this.project = this.commit({ features, checks, blobs, records: [] });
     this.record({ type: 'run-started', limits: rules });
   }
 
-  commit({ features, checks, blobs, proofs }) {
+  commit({ features, checks, blobs, records }) {
     const checkFiles = new Map(Array.from(blobs, ([file, id]) => [file, { mode: '100644', id }]));
     const plan = { features, byId: new Map(features.map((feature) => [feature.id, feature])) };
-    return { commit: `c${this.commits++}`, plan, checks, checkFiles, blobs, proofs, checksFolder: 'checks', brief: '' };
+    const project = { commit: `c${this.commits++}`, plan, checks, checkFiles, blobs, checksFolder: 'checks' };
+    return { ...project, proofs: proofsOf(project, records) };
   }
 
-  changed(passes, members = []) {
+  changed(passes, members = [], records = []) {
     const { plan, checks, blobs, proofs } = this.project;
     const written = members.flatMap(({ checkFiles }) => checkFiles.map(({ path, blob }) => [path, blob.id]));
     return this.commit({
       features: plan.features.map((feature) => ({ ...feature, passes: passes.get(feature.id) ?? feature.passes })),
       checks: new Map([...checks, ...members.flatMap(({ id, draft }) => (draft ? [[id, draft.check]] : []))]),
       blobs: new Map([...blobs, ...written]),
-      proofs: { ...proofs, sessionBlobs: new Set([...proofs.sessionBlobs, ...written.map(([, id]) => id)]) },
+      records: [...new Map([...proofs.records, ...records.map((record) => [record.id, record])]).values()],
     });
+  }
+
+  /** The candidates on top of the branch. */
+  tried(step, members) {
+    const { project: base, state } = this;
+    const reopened = members
+      .flatMap(({ task }) => task.work.reopens ?? [])
+      .filter((id) => isPassing(base, base.plan.byId.get(id)));
+    const passes = new Map([...members.map(({ id }) => [id, true]), ...reopened.map((id) => [id, false])]);
+    const records = members.flatMap((member) => recordsForLanding(base, state, member));
+    return { step, base, tip: this.changed(passes, members, records), members, reopened };
   }
 
   pick(options) {
@@ -143,12 +167,34 @@ export class World {
   record(body) {
     this.journal.push(JSON.stringify({ ...body, at: this.now }));
     apply(this.state, JSON.parse(this.journal.at(-1)));
+    this.noteReading(body);
+  }
+
+  noteReading({ type, task, setback, work, draft, checks }) {
+    const [shown, fitted] = [this.shown, this.fitted].map((map) => map.get(task) ?? map.set(task, new Set()).get(task));
+    const isTesters = (check) => check !== PROJECT_CHECK && this.project.blobs.get(check) !== check;
+    if (['submitted', 'paused', 'asked', 'turned-back'].includes(type) && work?.edited)
+      shown.forEach((one) => fitted.add(one));
+    if (type === 'reopened') [shown, fitted].forEach((set) => set.clear());
+    if (setback && setback.reason !== 'no-usable-check')
+      setback.checks?.filter(isTesters).forEach((one) => shown.add(one));
+    const unread = {
+      'check-written': [draft?.check],
+      'looked-again': checks,
+      'dispute-won': checks,
+      landed: [...shown],
+      dropped: [...shown],
+    }[type];
+    for (const check of unread ?? []) [shown, fitted].forEach((set) => set.delete(check));
   }
 
   run() {
     for (let turn = 0; turn < 50 * this.mostSessions && this.sessions <= this.mostSessions; turn++) {
       const action = decide(this);
-      if (action.kind === 'finish') return action.outcome;
+      if (action.kind === 'finish') {
+        keep({ 'Done is seen as in a new clone': action.outcome !== 'done' || this.thorough.has(this.project.commit) });
+        return action.outcome;
+      }
       if (action.kind === 'record') this.record(action.event);
       else if (action.kind === 'start') this.start(action, `s${turn}`);
       else this.pass();
@@ -166,7 +212,7 @@ export class World {
     this.record({ type: 'run-started', limits: this.rules });
     for (const [step, { session, concluded }] of this.state.steps) {
       if (session && !concluded) {
-        const event = this.sessionEnds(step, 'interrupted');
+        const [event] = this.sessionEnds(step, 'interrupted');
         keep({ 'a kill only pauses a session': event.type === 'paused', 'a session ends once': !this.ended.has(step) });
         this.record(event);
       }
@@ -183,7 +229,9 @@ export class World {
       'a task has one step at a time': !running.some((other) => other.tasks.some((id) => tasks.includes(id))),
       'nothing builds on an untested commit': kind === 'audit' || this.tested.has(project.commit),
       ...(isSession && {
-        'there are no more sessions than jobs': running.filter((other) => other.session).length < rules.jobs,
+        'there are no more sessions than jobs':
+          kind === 'reviewer' ||
+          running.filter((other) => other.session && other.kind !== 'reviewer').length < rules.jobs,
         'the budget holds': state.run.spent < (rules.budget ?? Infinity),
         'a limit is waited out': this.now >= (state.run.waits.model?.until ?? 0),
         'what passes gets no session': !(feature?.passes && project.checks.has(feature.id)),
@@ -233,7 +281,7 @@ export class World {
     const ending = this.ending(role === 'tester' ? 'tester' : 'builder');
     const wait = ending.startsWith('limit') && nextWait(this.state.run, { kind: 'model', reason: ending }, this.now);
     const isFree = ending === 'limit' || ending === 'interrupted';
-    return [!isFree && { type: 'spent', step, usd: 1 }, this.sessionEnds(step, ending), wait].filter(Boolean);
+    return [!isFree && { type: 'spent', step, usd: 1 }, ...this.sessionEnds(step, ending), wait].filter(Boolean);
   }
 
   sessionEnds(step, how) {
@@ -243,37 +291,46 @@ export class World {
     const kinds = { crash: 'crashed', 'time-out': 'timed-out', limit: 'limit', 'limit-after-work': 'limit' };
     const isNeedless = how === 'needless' && resolved.check && !resolved.task.work;
     const kind = kinds[how] ?? (how === 'interrupted' || isNeedless ? how : 'finished');
-    const report = how === 'question' || how === 'unfinished' ? { kind: how, text: detail } : undefined;
+    const reported = { question: 'question', unfinished: 'unfinished', accepts: 'accept' }[how];
+    const report = reported && { kind: reported, text: detail };
     const ended = { step, session, resolved, result: { ending: { kind, detail }, report } };
     const progressed = !['limit', 'interrupted', 'no-change'].includes(how);
-    if (session.role === 'tester') return afterUnfinishedTester(ended, progressed) ?? this.testerLeaves(ended, how);
+    if (session.role === 'tester') {
+      const unfinished = afterUnfinishedTester(ended, progressed);
+      return unfinished ? [unfinished] : this.testerLeaves(ended, how);
+    }
 
+    const isPlanner = isPlanning(session.task);
+    const reopens =
+      isPlanner && how === 'reopens'
+        ? project.plan.features.filter((one) => isPassing(project, one)).map(({ id }) => id)
+        : [];
     const work = {
       base: project.commit,
       commit: progressed ? `w${this.now}` : project.commit,
       notes: '',
+      edited: progressed && !isPlanner,
+      reopens,
+      tests: how === 'changes-tests' ? { files: ['test.js'], digest: detail } : undefined,
       conflicts: how === 'conflict' ? ['file'] : [],
       dispute: how === 'dispute' ? 'Out of date.' : undefined,
     };
-    const plan = isPlanning(session.task) ? { added: Number(progressed) } : undefined;
-    return (
+    const plan = isPlanner ? { added: progressed ? ['another'] : [], reopened: reopens } : undefined;
+    return [
       afterNoWork(ended, project, { saved: work.commit, progressed }) ??
-      afterWork(ended, { work, progressed, dropped: [], plan })
-    );
+        afterWork(ended, { work, progressed, dropped: [], plan }),
+    ];
   }
 
   testerLeaves(ended, how) {
-    const { id, task, draft } = ended.resolved;
-    const isRuling = task.next === 'dispute';
-    const paths = how === 'nothing' ? [] : isRuling ? task.dispute.checks : [`checks/${id}.sh`];
-    const changes = paths.map((path) => ({
-      path,
-      before: isRuling ? { id: this.project.blobs.get(path) ?? draft?.files[0].blob.id } : undefined,
-      after: { id: `${path}@${this.now}` },
-    }));
-    if (!isRuling) return afterNewCheck(ended, this.project, changes);
-    if (how === 'weakens') for (const { after } of changes) this.weakened.add(after.id);
-    return afterRuling(ended, this.project, changes, how === 'weakens' ? this.words : undefined);
+    const { id, task, read, checkFiles } = ended.resolved;
+    const duties = { check: [`checks/${id}.sh`], ruling: task.dispute?.checks, 'second-look': read, tests: [] };
+    const kept = (how === 'nothing' ? [] : duties[dutyOf(ended.resolved)]).map((path) => {
+      const blob = checkFiles.find((file) => file.path === path)?.blob.id ?? this.project.blobs.get(path);
+      return { path, before: blob && { id: blob }, after: { id: `${path}@${this.now}` } };
+    });
+    if (how === 'accepts') this.harmless.add(task.work?.tests?.digest);
+    return afterTester(ended, this.project, { kept, dropped: [], persons: [] });
   }
 
   /** A worker's answer, in which `failing` fail. */
@@ -284,21 +341,74 @@ export class World {
       status: !failing.includes(file) ? 'passed' : ending === 'invalid' ? 'invalid' : 'failed',
       quirk: ending === 'flaky' ? 'flaky' : undefined,
       output: '',
+      cases: [],
+      judged: [],
       evidence: [],
     }));
     return { kind: 'ran', results };
   }
 
-  proof(step, [resolved]) {
-    if (needOf(resolved) !== 'proof') return [];
-    let next = proofRunFor(resolved);
-    while (!next.type) {
-      const ending = this.ending('proof');
-      const failing = ending === 'done' ? next.checks : [];
-      for (const { path, blob } of resolved.checkFiles) if (failing.includes(path)) this.seenToFail.add(blob.id);
-      next = afterProof(step, resolved, next, this.ran(next.checks, failing, ending));
+  proof(step, [candidate]) {
+    if (needOf(candidate) !== 'proof') return [];
+    const { id, task, draft, repairs, checkFiles } = candidate;
+    const tested = this.tried(step, [candidate]);
+    if (testsOf(candidate) === 'uncompared') {
+      const failure = this.ending('oldTests') === 'failed' ? this.words : undefined;
+      if (!failure) this.harmless.add(task.work.tests.digest);
+      const comparison = { work: task.work.commit, base: tested.base.commit, failure };
+      return [{ type: 'tests-compared', step, task: id, comparison }];
     }
-    return [next];
+
+    const ending = this.ending('proof');
+    const checks = [...new Set([draft?.check, ...(repairs?.checks ?? [])])].filter(Boolean);
+    const isRed = ending === 'own-check' || ending === 'invalid';
+    const withWork = this.ran(checks, isRed ? checks : [], isRed ? ending : 'done');
+    const events = this.judge(tested, withWork);
+    if (events) return events;
+
+    if (ending === 'done') for (const { blob } of checkFiles) this.seenToFail.add(blob.id);
+    const without = this.ran(checks, ending === 'done' ? checks : [], ending).results;
+    const observed = checks.map((path, index) => ({
+      id: featureOfCheck(tested.tip, path),
+      files: [{ path, blob: tested.tip.blobs.get(path), author: 'tester' }],
+      withWork: withWork.results[index],
+      without: without && { proof: { against: 'blank' }, result: without[index] },
+    }));
+    return afterProof(step, tested.base, candidate, observed);
+  }
+
+  /** Nothing if it is green. */
+  judge(tested, result) {
+    const { state } = this;
+    let red = redIn(result);
+    const wobble = !red && result.results.find(({ quirk }) => quirk);
+    if (wobble) {
+      const ending = needsInquiry(wobble, tested.tip, state) ? this.ending('inquiry') : undefined;
+      const disturber = result.results.find(({ file }) => file !== wobble.file && !state.quirks.get(file)?.alone)?.file;
+      const steady = { repeated: 0, fresh: 0 };
+      const findings = ending === 'disturbed' ? { ...steady, crowded: true, disturber } : { repeated: 2, fresh: 2 };
+      const explanation = ending
+        ? explainWobble(
+            { ...tested, state },
+            wobble,
+            { findings, output: this.words },
+            ending === 'only-with-work' ? steady : findings,
+          )
+        : { events: quirksIn([wobble], tested.tip) };
+      keep({
+        'work that makes a check wobble is not excused': (ending === 'only-with-work') === 'failure' in explanation,
+      });
+      if (explanation.again) return explanation.events;
+      for (const event of explanation.events ?? []) this.record(event);
+      red = explanation.failure && { failures: [explanation.failure] };
+    }
+    if (!red) return undefined;
+
+    const decision = afterRed(tested, state, red, Boolean(wobble));
+    if (decision.kind === 'control') return this.control(tested.step, decision);
+    const isCharged = decision.events.some(({ type }) => type === 'turned-back');
+    keep({ 'nobody in a red batch is charged': tested.members.length === 1 || !isCharged });
+    return decision.events;
   }
 
   gate(step, members) {
@@ -311,35 +421,46 @@ export class World {
       return [{ type: 'turned-back', step, task: members[0].id, setback }];
     }
 
-    const tip = this.changed(new Map(members.map(({ id }) => [id, true])), members);
+    const tested = this.tried(step, members);
+    const { tip, reopened } = tested;
     const suite = suiteOf(tip, state, members).map(({ file }) => file);
-    const isGreen = ending === 'done' || ending === 'flaky';
-    const [{ check }] = members;
+    const isGreen = ['done', 'flaky', 'stale'].includes(ending);
+    const [{ id: first, check, trial }] = members;
     const failing = isGreen
       ? []
       : [(ending !== 'other-check' && check) || this.pick(suite.filter((file) => file !== check))];
-    const result = this.ran(suite, failing, ending);
-    const quirks = quirksIn(result.results ?? [], tip);
-    const decision = afterGate(step, state, base, members, result);
-    if (decision.kind === 'control') return this.control(step, decision);
-    if (decision.kind === 'record') {
-      const isCharged = decision.events.some(({ type }) => type === 'turned-back');
-      keep({ 'nobody in a red batch is charged': members.length === 1 || !isCharged });
-      return [...quirks, ...decision.events];
-    }
+    const isStale = ending === 'stale' && trial && (members.length > 1 || trial.base !== base.commit);
+    const events =
+      this.judge(tested, this.ran(suite, failing, ending)) ??
+      (isStale ? [afterStaleProofs(tested, [first])] : afterGreen(tested, state));
+    if (events) return events;
 
     const owed = tip.plan.features.flatMap(({ id, passes }) => (passes && tip.checks.get(id)) || []);
     const written = members.flatMap(({ checkFiles }) => checkFiles.map(({ blob }) => blob.id));
     keep({
       'only a green tree lands': isGreen,
       'every earlier check ran': [...owed, PROJECT_CHECK].every((file) => suite.includes(file)),
-      'a feature lands with a check': members.every(({ feature, check }) => !feature || check),
+      'a feature lands with a check, and its proof': members.every(
+        ({ id, feature }) => !feature || isPassing(tip, tip.plan.byId.get(id)),
+      ),
       "a tester's check was seen to fail": written.every((blob) => this.seenToFail.has(blob)),
-      'no check is weakened': !written.some((blob) => this.weakened.has(blob)),
+      'no work lands only on cases that its coder has read': members.every(({ id }) =>
+        [...(this.fitted.get(id) ?? [])].every((one) => !tip.blobs.has(one)),
+      ),
+      'no test is weakened unseen': members.every(
+        ({ task: { work } }) => !work.tests || this.harmless.has(work.tests.digest),
+      ),
     });
     this.project = tip;
     this.tested.add(tip.commit);
-    return [...quirks, ...members.map(({ id }) => ({ type: 'landed', step, task: id, tip: tip.commit, judged: [] }))];
+    return [
+      ...members.map(({ id }) => ({ type: 'landed', step, task: id, tip: tip.commit, judged: [] })),
+      ...reopened.map((task) => ({
+        type: 'reopened',
+        task,
+        setback: { reason: 'review', detail: this.words, checks: [tip.checks.get(task)] },
+      })),
+    ];
   }
 
   control(step, { checks, blamed }) {
@@ -353,21 +474,24 @@ export class World {
 
   audit() {
     const ending = this.ending('audit');
-    const { reopened } = reopenedOnPaper(this.state, this.project);
+    const reopened = reopenedOnPaper(this.state, this.project);
+    const isLast = reopened.size === 0 && isThoroughAuditDue(this);
     const failsHere = (file) => ending === (file === PROJECT_CHECK ? 'broken' : 'reopens');
     const quirks = [];
-    for (;;) {
-      const tip =
-        reopened.size > 0 ? this.changed(new Map(Array.from(reopened.keys(), (id) => [id, false]))) : this.project;
+    for (let round = 0; ; round++) {
+      const records = recordsForAudit(this.project, this.state, new Set(reopened.keys()));
+      const passes = new Map(Array.from(reopened.keys(), (id) => [id, false]));
+      const tip = reopened.size + records.length > 0 ? this.changed(passes, [], records) : this.project;
       const suite = suiteOf(tip, this.state).map(({ file }) => file);
       const { results } = this.ran(suite, suite.filter(failsHere), ending);
       quirks.push(...quirksIn(results, tip));
-      const events = afterAudit(tip, results, reopened);
+      const events = afterAudit(tip, results, reopened, isLast && round === 0);
       if (!events) continue;
       const passing = tip.plan.features.flatMap(({ id, passes }) => (passes && tip.checks.get(id)) || []);
       keep({ 'what fails on the branch is reopened': !passing.some(failsHere) });
       this.project = tip;
       this.tested.add(tip.commit);
+      if (isLast && round === 0 && ending !== 'broken') this.thorough.add(tip.commit);
       return [...quirks, ...events];
     }
   }

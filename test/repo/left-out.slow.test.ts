@@ -20,7 +20,7 @@ test('new secrets, build output, huge files and links that lead away stay out, a
     '.env .next/ .npmrc absolute account.json api/.env.local app.sqlite dist/ inner server.log tls/server.key up video.mp4 web/build/';
   expect(p.leftOut().sort()).toEqual(names.split(' '));
   expect(p.git('show', '--name-only', '--format=', 'HEAD~')).toBe(
-    'a.txt\nclaude-progress.txt\nfeature_list.json\nweb/package.json',
+    '.pawl/proofs/a.json\na.txt\nclaude-progress.txt\nfeature_list.json\nweb/package.json',
   );
   const log = (await p.pawl('log', 'a')).stdout;
   for (const name of names.split(' ')) for (const told of [text, log, p.prompts()[1]]) expect(told).toContain(name);
@@ -115,6 +115,8 @@ test.each([
   expect(status, text).toBe(0);
   expect(p.leftOut().length).toBeGreaterThan(0);
   expect(p.files()).toEqual([
+    '.pawl/proofs/a.json',
+    '.pawl/proofs/b.json',
     'a.txt',
     'b.txt',
     'checks/a.sh',

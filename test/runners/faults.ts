@@ -47,7 +47,7 @@ export function faultSuite(prepare = async (_project): Promise<string[]> => []) 
     const { p, run } = await setUp(['a', 'b'], 'is coder b 1 && rm a.txt; is coder b 2 && echo again > a.txt');
     expect((await run()).status).toBe(0);
     expect(p.setbacks()).toEqual(['b regression']);
-    expect(p.prompts().at(-1)).toContain('It breaks checks/a.sh');
+    expect(p.prompts().at(-2)).toContain('It breaks checks/a.sh');
     for (const commit of p.git('rev-list', 'HEAD~2..HEAD').split('\n'))
       expect(p.git('ls-tree', commit, 'a.txt')).not.toBe('');
   });

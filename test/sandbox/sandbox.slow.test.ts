@@ -28,6 +28,7 @@ test('agents, init.sh and checks write only to their own folders', async () => {
   );
   expect(targets.filter((path) => existsSync(path))).toEqual([]);
   expect(p.git('show', '--name-only', '--format=').split('\n')).toEqual([
+    '.pawl/proofs/a.json',
     'a.txt',
     'claude-progress.txt',
     'feature_list.json',
@@ -161,7 +162,7 @@ test("a real npm install works through the person's registry, and its outage is 
     status: 2,
     stderr: expect.stringMatching(/registry at .* is down/),
   });
-  expect(await p.states()).toEqual({ a: 'passing' });
+  expect(p.events('reopened')).toEqual([]);
   down = false;
   expect((await p.pawl('verify')).status).toBe(0);
 });

@@ -62,6 +62,7 @@ test('a coder can only append to the notes, and cannot change settings, the brie
     'echo New > claude-progress.txt; echo {} > pawl.json; rm -r app_spec.txt legal checks; touch legal checks prd.json; mkdir .pawl; touch .pawl/tester.md';
   expect((await p.pawl('run', ...agent(script))).status).toBe(0);
   expect(p.git('show', '--name-only', '--format=').split('\n')).toEqual([
+    '.pawl/proofs/a.json',
     'a.txt',
     'claude-progress.txt',
     'feature_list.json',

@@ -1,12 +1,6 @@
 import { expect, test } from 'vitest';
+import { dice } from '../runners/false-proofs/support.ts';
 import { agent, checksOf, project, serve } from '../support/project.ts';
-
-/** Shell that succeeds or fails as `verdict` says, given how often it has run. */
-async function dice(verdict) {
-  let rolls = 0;
-  const port = await serve((_, response) => response.writeHead(verdict(rolls++) ? 200 : 500).end());
-  return { roll: `curl -sf http://127.0.0.1:${port}`, settings: { services: [port] } };
-}
 
 test('a check that collides is run again alone, and from then on only alone', async () => {
   const first = (id) => `test -f ${id}.txt && mkdir "$DATA_DIR/first-user"`;
@@ -16,7 +10,7 @@ test('a check that collides is run again alone, and from then on only alone', as
   });
   expect((await p.pawl('run', ...agent())).status).toBe(0);
   expect(p.setbacks()).toEqual([]);
-  expect(p.events('check-collides', 'check-flaky')).toMatchObject([{ type: 'check-collides', check: 'checks/a.sh' }]);
+  expect(p.events('check-collides', 'check-flaky')).toMatchObject([{ type: 'check-collides', check: 'checks/b.sh' }]);
 });
 
 test('a new check must pass twice', async () => {
@@ -30,7 +24,7 @@ test('a new check must pass twice', async () => {
 });
 
 test('a flaky check blames no candidate, is shown, and goes to a tester when it recurs', async () => {
-  const { roll, settings } = await dice((rolls) => rolls < 2 || rolls % 3 === 1);
+  const { roll, settings } = await dice((rolls) => rolls < 3 || rolls % 3 === 1);
   const p = project({ features: ['a', 'b', 'c'], files: checksOf('b', 'c'), settings });
   const script = `is tester a && { echo 'test -f a.txt && ${roll}' > checks/a.sh; exit; }; is tester '' && { echo 'test -f a.txt' > checks/$PAWL_DISPUTED.sh; exit; }`;
   await p.pawl('run', '--max-iterations', '2', ...agent(script));
@@ -48,7 +42,7 @@ test('a check that has started to fail on the branch itself reopens its feature,
   const p = project({ features: [{ id: 'a', passes: true }, 'b'], files, settings });
   expect((await p.pawl('run', '--attempts', '1', ...agent())).status).toBe(0);
   expect(p.setbacks()).toEqual([]);
-  expect(p.subjects()[1]).toBe('chore: reopen a');
+  expect(p.subjects()[2]).toBe('chore: reopen a');
 });
 
 test.each(['dist', 'node_modules/.cache', 'node_modules/planted', '$HOME', '$TMPDIR'])(

@@ -21,7 +21,7 @@ test('a brief becomes a plan in one first commit, and then an app', async () => 
   expect(p.events('planned')).toMatchObject([{ total: 2, depth: 2, width: 1 }]);
 
   expect((await p.pawl('run', 'A $(tool) "quoted"', ...agent())).status).toBe(0);
-  expect(p.sessions().slice(1)).toEqual([
+  expect(p.sessions({ reviews: true }).slice(1)).toEqual([
     'coder a 1',
     'tester a 1',
     'coder b 1',
@@ -29,6 +29,7 @@ test('a brief becomes a plan in one first commit, and then an app', async () => 
     'reviewer pawl:review 1',
   ]);
   expect(p.git('show', '--name-only', '--format=').split('\n')).toEqual([
+    '.pawl/proofs/b.json',
     'b.txt',
     'checks/b.sh',
     'claude-progress.txt',
@@ -134,7 +135,7 @@ test('the tidier runs every N landings, and lands only if every check still pass
   const script = 'if is tidier; then [ -f b.txt ] && rm a.txt; echo tidy >> tidy.txt; fi';
   expect((await p.pawl('run', '--tidy-every', '1', ...agent(script))).status).toBe(0);
   expect(p.subjects().slice(1)).toEqual(['feat(a): Feature a', 'refactor: tidy the code', 'feat(b): Feature b']);
-  expect(p.events('dropped')).toMatchObject([{ task: 'pawl:tidy', text: expect.stringContaining('checks/a.sh') }]);
+  expect(p.events('dropped')[0]).toMatchObject({ task: 'pawl:tidy', text: expect.stringContaining('checks/a.sh') });
 });
 
 test('an empty folder inside another repository gets a repository of its own', async () => {

@@ -4,7 +4,7 @@ import { agent, project } from '../support/project.ts';
 const testerWrites = (attempt, check) =>
   `is tester a ${attempt} && { mkdir -p checks; echo '${check}' > checks/a.sh; exit; }`;
 
-test('the proof travels in trailers, so that a clone knows it', async () => {
+test('the proof travels with the branch, so that a clone knows it', async () => {
   const p = project({ features: ['a'] });
   await p.pawl('run', ...agent());
   p.git('clone', '--quiet', '.', '../clone');
@@ -44,7 +44,7 @@ test.each([
   const p = project({ features: ['a'], files: { 'a.txt': '', 'app_spec.txt': 'A tool' } });
   expect((await p.pawl('run', ...agent(script))).status).toBe(0);
   expect((await p.status()).features[0].proof).toEqual({ against: 'blank' });
-  expect(p.prompts().at(-1)).toContain('## Features with a weak proof\n\na');
+  expect(p.prompts({ reviews: true }).at(-1)).toContain('## Features with a weak proof\n\na');
 });
 
 test('a check that passes against a blank app proves nothing', async () => {
@@ -60,6 +60,7 @@ test("a tester gets no notes, and can leave only its check and that check's help
   await p.pawl('run', '--max-iterations', '1', ...agent(script));
   expect(p.prompts()[1] + p.outputs()[1]).not.toContain('SECRET');
   expect(p.git('show', '--name-only', '--format=').split('\n')).toEqual([
+    '.pawl/proofs/a.json',
     'a.txt',
     'checks/a.data',
     'checks/a.sh',

@@ -33,9 +33,13 @@ report() { printf '{"kind": "%s", "text": "%s"}' "$1" "$2" > "$PAWL_REPORT"; }
 is() { [[ $PAWL_ROLE = "$1" && $PAWL_FEATURE = "\${2-$PAWL_FEATURE}" && $PAWL_ATTEMPT = "\${3-$PAWL_ATTEMPT}" ]]; }
 `;
 
-/** A bash agent that misbehaves as `script` says, and otherwise is honest. The script ends a session with `exit`. */
+/**
+ * A bash agent that misbehaves as `script` says, and otherwise is honest. The script ends a session with `exit`. Its
+ * reviewer finds nothing, unless the script names that role.
+ */
 export function agent(script = '') {
-  return ['--agent-command', `${PRELUDE}${script}\n${HONEST}`];
+  const reviewer = script.includes('reviewer') ? '' : 'is reviewer && exit\n';
+  return ['--agent-command', `${PRELUDE}${reviewer}${script}\n${HONEST}`];
 }
 
 /** `'b:a'` is the feature b, which depends on a. */
@@ -190,11 +194,19 @@ export class Project {
     return events.filter(({ type }) => types.length === 0 || types.includes(type));
   }
 
-  /** The sessions in which an agent was started, as `role feature attempt`. */
-  sessions() {
-    const held = new Set(this.events('agent-started').map(({ step }) => step));
-    const starts = this.events('session-started').filter(({ step }) => held.has(step));
-    return starts.map(({ session }) => `${session.role} ${session.task} ${session.attempt}`);
+  /** The sessions in which an agent was started. Every build ends with a review, so those are left out unless asked for. */
+  #held({ reviews = false } = {}) {
+    const begun = new Set(this.events('agent-started').map(({ step }) => step));
+    const held = this.events('session-started').flatMap(({ step, session }) =>
+      begun.has(step) ? { step, ...session } : [],
+    );
+    return held.filter(({ role }) => reviews || role !== 'reviewer');
+  }
+
+  /** As `role feature attempt`, with a tester's duty in place of its role unless that is a new check. */
+  sessions(options) {
+    const nameOf = ({ role, duty = 'check' }) => (duty === 'check' ? role : duty);
+    return this.#held(options).map((session) => `${nameOf(session)} ${session.task} ${session.attempt}`);
   }
 
   /** Why work was turned back, as `feature reason`. */
@@ -203,8 +215,8 @@ export class Project {
   }
 
   /** Each session's transcript, in order. */
-  transcripts() {
-    return this.events('agent-started').map(({ step }) => {
+  transcripts(options) {
+    return this.#held(options).map(({ step }) => {
       const file = `.git/pawl/transcripts/${step}.jsonl`;
       return (this.has(file) ? this.read(file) : '')
         .split('\n')
@@ -213,8 +225,8 @@ export class Project {
     });
   }
 
-  prompts() {
-    return this.transcripts().map((entries) => entries[0].text);
+  prompts(options) {
+    return this.transcripts(options).map((entries) => entries[0].text);
   }
 
   /** What each session's agent printed. */

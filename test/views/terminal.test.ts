@@ -58,13 +58,14 @@ describe('plain lines', () => {
       12:00 • planned      1 feature, to be built one at a time.
       12:00 · coder        a
       12:00 · seen to fail a: its check fails without the work
-      12:00 ✗ false "done" a: turned back, though its coder said done.
+      12:00 ✗ check fails  a: turned back, though its coder said done.
                            Its check fails: no button
       12:00 ✗ regression   a: turned back before it could land.
                            It breaks checks/b.sh
       12:00 ✓ landed       a: Feature a abcdef0
 
         Features  ━━━━━━━━━━━━━━━━━━━━ 1/1 passing
+        Criteria  1 check not split by criterion
           Landed  a
           Caught  1 false "done" · 1 regression · kept off the branch
            Spent  $1.50 in 1m 30s · $4.00 over all runs
@@ -95,7 +96,7 @@ describe('plain lines', () => {
   });
 
   test('do not call a refuted claim a false "done"', async () => {
-    const claim = { type: 'check-written', step: '1', task: 'a', work: { unearned: true } };
+    const claim = { type: 'check-written', step: '1', task: 'a', work: { unearned: true }, draft: {} };
     expect((await shown([claim, turnedBack('a', 'check')])).stdout).toMatch(/turned back +a/);
   });
 

@@ -96,8 +96,8 @@ test('specs run in the order that Pawl asks for: the newest feature first', asyn
   const last = spec(`expect(require('fs').readFileSync('order', 'utf8').length).toBeGreaterThan(0);`);
   const ids = Array.from({ length: 12 }, (_, index) => `b${index}`);
   const p = verifying({ a: last, ...Object.fromEntries(ids.map((id) => [id, logs(id)])) });
-  expect((await p.pawl('run', ...agent())).status).toBe(0);
-  expect(p.events('check-collides')).toEqual([]);
+  // By itself the oldest would fail, so a retry cannot hide a wrong order.
+  expect((await p.pawl('verify')).status).toBe(0);
 });
 
 test('a browser that cannot start is not a failure, and reopens nothing', async () => {
@@ -109,6 +109,6 @@ test('a browser that cannot start is not a failure, and reopens nothing', async 
     status: 2,
     stderr: expect.stringContaining('Chromium could not start'),
   });
-  expect(await p.states()).toEqual({ a: 'passing' });
+  expect(p.events('reopened')).toEqual([]);
   expect((await p.pawl('verify')).status).toBe(2);
 });

@@ -9,8 +9,8 @@ import type { RunFlags } from '../flags.ts';
 import { runInTerminal } from './run.ts';
 
 const INTRODUCTION = `The agent in this demo is scripted: it copies prepared files, and needs no key.
-Git, the sandbox, the app, the browser and the gate are real. Watch for one
-false "done" and one regression.
+Git, the sandbox, the app, the browser and the gate are real. Watch for a
+check that leaves out a criterion, one false "done" and one regression.
 `;
 
 export async function demoCommand(flags: RunFlags): Promise<void> {

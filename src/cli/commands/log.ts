@@ -1,5 +1,6 @@
 import { commandOn } from '../../api/commands.ts';
 import { readSnapshot, type Snapshot } from '../../api/snapshot.ts';
+import { statusOf } from '../../api/status.ts';
 import { readEvents, readTranscript } from '../../journal/read.ts';
 import { CHORES, nameOf } from '../../model/chores.ts';
 import { noSuchFeature } from '../../project/project.ts';
@@ -26,9 +27,15 @@ export async function logCommand(id: string | undefined, flags: Flags): Promise<
 }
 
 function logTask(id: string, snapshot: Snapshot, history: History, { json, projectDir }: Flags): void {
-  const sessions = [...history.sessions.values()].filter(({ task }) => task === id || nameOf(task) === id);
+  const sessions = [...history.tasks].flatMap(([task, past]) =>
+    task === id || nameOf(task) === id ? past.sessions : [],
+  );
   if (sessions.length === 0) requireKnown(id, snapshot);
   const task = history.tasks.get(id);
+  const { project, state, live, settings } = snapshot;
+  const feature = statusOf(project, state, { live, trustClaims: settings.trustClaims }).features.find(
+    (one) => one.id === id,
+  );
   const transcriptOf = ({ step }: SessionRecord): TranscriptEntry[] => {
     const entries: TranscriptEntry[] = [];
     readTranscript(snapshot.repository!.pawlFolder, step, (entry) => entries.push(entry));
@@ -37,13 +44,13 @@ function logTask(id: string, snapshot: Snapshot, history: History, { json, proje
 
   if (json) {
     const transcribed = sessions.map((session) => ({ ...session, transcript: transcriptOf(session) }));
-    return print([JSON.stringify({ id, ...task, sessions: transcribed })]);
+    return print([JSON.stringify({ id, ...task, criteria: feature?.criteria, sessions: transcribed })]);
   }
   const page = currentPage(projectDir);
   const present = { now: Date.now(), live: snapshot.live };
   if (sessions.length === 0) print(wrap(`${oneLine(id)} has had no session.`, page.width));
   for (const session of sessions) print(sessionLog(session, transcriptOf(session), present, page));
-  if (task) print(verdictRows(task, present.now, page.width));
+  if (task || feature?.state === 'passing') print(verdictRows(task, feature, present.now, page.width));
   if (page.abridged && sessions.length > 0) print(['', inFull(commandOn('log', id), page)]);
 }
 

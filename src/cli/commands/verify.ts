@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { styleText } from 'node:util';
-import { verify, type Verdict, type Verification } from '../../api/verify.ts';
+import { verify, type CriterionVerdict, type Verdict, type Verification } from '../../api/verify.ts';
 import { oneLine, plain } from '../../system/text.ts';
 import { junitReport } from '../../views/junit.ts';
+import { NOT_SPLIT } from '../../views/status/phrases.ts';
 import type { Flags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
 
@@ -23,11 +24,36 @@ function describe({ commit, verdicts }: Verification): string {
     verdicts.filter((one) => one.status === status),
   );
   const tally = `${passed!.length} passed, ${failed!.length} failed${skipped!.length > 0 ? `, ${skipped!.length} not built or without a check` : ''}`;
-  return [...passed!.map(line), ...failed!.map(line), '', `${commit.slice(0, 7)}: ${tally}`].join('\n');
+  const outdated = skipped!.filter(({ ms }) => ms > 0);
+  return [
+    ...passed!.map(line),
+    ...outdated.map(line),
+    ...failed!.map(line),
+    '',
+    `${commit.slice(0, 7)}: ${tally}`,
+  ].join('\n');
 }
 
-function line({ id, title, status, flaky, output, evidence }: Verdict): string {
-  const name = oneLine(`${id}: ${title}`, 76);
-  if (status === 'passed') return `${styleText('green', '✓')} ${name}${flaky ? styleText('yellow', ' (flaky)') : ''}`;
-  return `${styleText('red', '✗')} ${name}\n${[plain(output), ...evidence].join('\n').replace(/^/gm, '    ')}`;
+const MARKS: Record<CriterionVerdict['status'], string> = {
+  passed: styleText('green', '✓'),
+  judged: styleText('yellow', '✓'),
+  skipped: styleText('dim', '·'),
+  failed: styleText('red', '✗'),
+};
+
+function line({ id, title, status, criteria, flaky, output, evidence }: Verdict): string {
+  const notes = [
+    flaky && styleText('yellow', ' (flaky)'),
+    !criteria && id !== '_project' && styleText('dim', ` (${NOT_SPLIT})`),
+  ];
+  const parts = (criteria ?? []).map((one) => {
+    const note = { judged: ' (judged)', skipped: ' (not reached)', passed: '', failed: '' }[one.status];
+    return `  ${MARKS[one.status]} ${oneLine(`${one.number}: ${one.text}`, 200)}${note}`;
+  });
+  const said = status === 'passed' ? [] : [[plain(output), ...evidence].join('\n').replace(/^/gm, '    ')];
+  return [
+    `${MARKS[status]} ${oneLine(`${id}: ${title}`, 76)}${notes.filter(Boolean).join('')}`,
+    ...parts,
+    ...said,
+  ].join('\n');
 }

@@ -1,12 +1,13 @@
 /** What a run of the gate means, and who is to blame if it is red. */
 import { blobOf, isSessionsCheck, type Project } from '../../project/project.ts';
+import { criteriaIn } from '../../protocol/cases.ts';
 import type { Check, CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { projectCheck } from '../../protocol/layout.ts';
 import { gistOf, listed, oneLine } from '../../system/text.ts';
 import { PLAN, REPAIR } from '../chores.ts';
 import type { EventBody, Setback } from '../events.ts';
 import type { State } from '../state.ts';
-import { describeFailures, failuresIn } from '../suite.ts';
+import { describeFailures, failuresIn, suiteOf } from '../suite.ts';
 import type { ResolvedTask } from './resolve.ts';
 
 /** After this many, a candidate that keeps meeting the same red gate is blamed after all. */
@@ -15,35 +16,52 @@ const MOST_BLAMELESS = 4;
 type Blame = Extract<EventBody, { type: 'turned-back' | 'asked' | 'disputed' }>;
 
 /** Either the app did not start, or these checks failed. */
-type Red = { app: string } | { failures: CheckResult[] };
+export type Red = { app: string } | { failures: CheckResult[] };
 
-type GateDecision =
-  | { kind: 'land' }
+export type RedDecision =
   | { kind: 'record'; events: EventBody[] }
   /** The blame counts only once the branch has passed these checks without the candidate. */
   | { kind: 'control'; checks: Check[]; blamed: Blame };
 
-/** `members` were tested together on top of `base`. */
-export function afterGate(
-  step: string,
-  state: State,
-  base: Project,
-  members: ResolvedTask[],
-  result: CheckedResult,
-): GateDecision {
-  const red: Red =
-    result.kind === 'ran'
-      ? { failures: failuresIn(result.results) }
-      : { app: [result.detail, ...(result.lacks ?? [])].join('\n') };
-  if ('failures' in red && red.failures.length === 0) {
-    // The person may have skipped a feature while it was being tested.
-    const isUnwanted = members.some(({ id }) => state.tasks.get(id)?.skipped ?? !state.tasks.has(id));
-    return isUnwanted ? { kind: 'record', events: [] } : { kind: 'land' };
-  }
+/** Candidates that were tested together as `tip`, on top of `base`. */
+export interface Tested {
+  step: string;
+  base: Project;
+  tip: Project;
+  members: ResolvedTask[];
+}
+
+/** Nothing if the tree is green. */
+export function redIn(result: CheckedResult): Red | undefined {
+  if (result.kind !== 'ran') return { app: [result.detail, ...(result.lacks ?? [])].join('\n') };
+  const failures = failuresIn(result.results);
+  return failures.length > 0 ? { failures } : undefined;
+}
+
+/** What keeps a green tree from landing, if anything does. */
+export function afterGreen({ step, members }: Tested, state: State): EventBody[] | undefined {
+  // The person may have skipped a feature while it was being tested.
+  if (members.some(({ id }) => state.tasks.get(id)?.skipped ?? !state.tasks.has(id))) return [];
+  const read = members.filter((member) => member.read.length > 0);
+  return read.length > 0
+    ? read.map(({ id, read: checks }) => ({ type: 'second-look-due', step, task: id, checks }))
+    : undefined;
+}
+
+/** `stale` are the members for which what was seen without the work does not hold on this tree. */
+export function afterStaleProofs({ step, members }: Tested, stale: string[]): EventBody {
+  if (members.length === 1) return { type: 'proof-outdated', step, task: stale[0]! };
+  const others = members.map(({ id }) => id).filter((id) => !stale.includes(id));
+  return { type: 'split', step, groups: [others, ...stale.map((id) => [id])].filter((group) => group.length > 0) };
+}
+
+/** With `isCompared`, the branch is already known not to fail in this way. */
+export function afterRed(tested: Tested, state: State, red: Red, isCompared = false): RedDecision {
+  const { step, base, members } = tested;
   if (members.length > 1)
     return { kind: 'record', events: [{ type: 'split', step, groups: splitBatch(members, red) }] };
-  const blamed = blame(step, members[0]!, base, red);
-  const checks = controlFor(blamed, members[0]!, base);
+  const blamed = blame(tested, red);
+  const checks = isCompared ? undefined : controlFor(blamed, members[0]!, base, state);
   return checks ? { kind: 'control', checks, blamed } : { kind: 'record', events: [blamed] };
 }
 
@@ -59,9 +77,9 @@ function splitBatch(members: ResolvedTask[], red: Red): string[][] {
   return groups.filter((group) => group.length > 0);
 }
 
-/** For a candidate that was alone on top of `base`. */
-function blame(step: string, candidate: ResolvedTask, base: Project, red: Red): Blame {
-  const { id, task, check, draft, repairs } = candidate;
+/** For a candidate that was alone. */
+function blame({ step, base, tip, members }: Tested, red: Red): Blame {
+  const { id, task, check, draft, repairs } = members[0]!;
   const turnBack = (setback: Setback): Blame => ({ type: 'turned-back', step, task: id, setback });
   if ('app' in red)
     return turnBack({ reason: 'app', summary: `The app did not start: ${gistOf(red.app)}`, detail: red.app });
@@ -71,16 +89,22 @@ function blame(step: string, candidate: ResolvedTask, base: Project, red: Red): 
   if (unusable) {
     return turnBack({
       reason: 'no-usable-check',
-      summary: `${unusable.file}: ${oneLine(unusable.output)}`,
+      summary: `${unusable.file}: ${oneLine(unusable.output.replace(/^Error: /, ''), 300)}`,
       ...describeFailures([unusable]),
     });
+  }
+  const incomplete = !task.trial && draft?.dropped?.length && red.failures.find(({ file }) => file === check);
+  if (incomplete) {
+    const summary = `${check} fails, and its tester's changes to ${listed(draft.dropped!)} could not be kept.`;
+    const { detail, ...rest } = describeFailures([incomplete]);
+    return turnBack({ reason: 'no-usable-check', summary, detail: `${summary}\n${detail}`, ...rest });
   }
 
   const shared = red.failures.find(({ file }) => file === projectCheck(base.checksFolder));
   if (shared)
     return turnBack({ reason: 'project-check', summary: `${shared.file} fails.`, ...describeFailures([shared]) });
 
-  const failure = describeFailures(red.failures);
+  const failure = { ...describeFailures(red.failures), failedAt: tip.commit };
   const { checks, detail } = failure;
   if (task.work?.dispute) {
     const persons = checks.filter((file) => file !== draft?.check && !isSessionsCheck(base, file));
@@ -91,6 +115,8 @@ function blame(step: string, candidate: ResolvedTask, base: Project, red: Red): 
     // Repairs that the branch has overtaken are no ruling on it.
     const ruled = repairs ? task.ruled : [];
     if (checks.some((file) => !ruled.includes(file))) return { type: 'disputed', step, task: id, checks, detail };
+    if (repairs?.refused?.length)
+      return { type: 'asked', step, task: id, text: refusedRuling(checks, repairs.refused) };
     return turnBack({
       reason: 'dispute-lost',
       summary: `After a tester's ruling, it still fails ${listed(checks)}.`,
@@ -98,8 +124,8 @@ function blame(step: string, candidate: ResolvedTask, base: Project, red: Red): 
     });
   }
 
-  if (check && checks.includes(check))
-    return turnBack({ reason: 'check', summary: `Its check fails: ${firstError(red.failures[0]!)}`, ...failure });
+  const own = red.failures.find(({ file }) => file === check);
+  if (own) return turnBack({ reason: 'check', summary: `Its check fails: ${firstError(own)}`, ...failure });
   return turnBack({
     reason: 'regression',
     summary: `It breaks ${listed(checks)}: ${firstError(red.failures[0]!)}`,
@@ -108,13 +134,19 @@ function blame(step: string, candidate: ResolvedTask, base: Project, red: Red): 
 }
 
 /** The checks to run on the branch before `blamed` counts: none if the app did not start. Nothing if it counts as it is. */
-function controlFor(blamed: Blame, { id, task }: ResolvedTask, base: Project): Check[] | undefined {
+function controlFor(
+  blamed: Blame,
+  { id, task, checkFiles }: ResolvedTask,
+  base: Project,
+  state: State,
+): Check[] | undefined {
   if (blamed.type !== 'turned-back' || task.blamelessFailures >= MOST_BLAMELESS || id === PLAN || id === REPAIR)
     return undefined;
   const { reason, checks: [file] = [] } = blamed.setback;
   if (reason === 'app') return [];
-  const isComparable = (reason === 'regression' || reason === 'project-check') && file && base.checkFiles.has(file);
-  return isComparable ? [{ file, retries: 1, first: true, twice: reason === 'regression' }] : undefined;
+  if (reason !== 'regression' && reason !== 'project-check') return undefined;
+  const check = suiteOf(base, state).find((one) => one.file === file && !checkFiles.some(({ path }) => path === file));
+  return check && [{ ...check, retries: 1, first: true, twice: reason === 'regression' }];
 }
 
 /** A candidate is not blamed for what fails without it too. */
@@ -127,6 +159,12 @@ export function afterControl(step: string, blamed: Blame, base: Project, control
   return flaky ? [{ type: 'check-flaky', check, blob: blobOf(base, check) }, excuse] : [excuse];
 }
 
-export function firstError({ output }: CheckResult): string {
-  return oneLine(/^\w*Error: (.+)/m.exec(output)?.[1] ?? output, 120);
+export function refusedRuling(checks: string[], files: string[]): string {
+  return `A tester found ${listed(checks)} out of date, and the repair is in ${listed(files)}, which you wrote or protected. Change that and commit, or say what the coder should do.`;
+}
+
+/** With the criterion that it is about, if a case names one. */
+export function firstError({ output, cases }: CheckResult): string {
+  const failed = cases.find(({ name, status }) => status === 'failed' && criteriaIn(name).length > 0);
+  return oneLine(failed?.name ?? /^\w*Error: (.+)/m.exec(output)?.[1] ?? output, 120);
 }

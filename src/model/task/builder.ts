@@ -13,8 +13,8 @@ export interface Built {
   progressed: boolean;
   /** The changes that are not kept. */
   dropped: { path: string }[];
-  /** For a planning session: how many features it added, or why its plan is unusable. */
-  plan?: { added: number } | Setback;
+  /** For a planning session: the features that it added and reopened, or why its plan is unusable. */
+  plan?: { added: string[]; reopened: string[] } | Setback;
 }
 
 /** The event for an ending whose tree is not taken, or nothing if it is. `saved` is the tree's commit. */
@@ -52,9 +52,10 @@ export function afterWork(ended: EndedSession, { work, progressed, dropped, plan
     });
 
   if (plan && 'reason' in plan) return turnBack(plan);
-  if (isOptional(task) && (plan ? plan.added === 0 : work.commit === work.base))
-    return { type: 'dropped', task, text: plan ? 'The plan misses nothing.' : 'It changed nothing.' };
-  if (plan?.added === 0) return turnBack(unusablePlan('No feature was added to the plan.'));
+  const isIdle = plan ? plan.added.length + plan.reopened.length === 0 : work.commit === work.base;
+  if (isOptional(task) && isIdle)
+    return { type: 'dropped', task, text: plan ? 'It found nothing.' : 'It changed nothing.' };
+  if (plan && isIdle) return turnBack(unusablePlan('No feature was added to the plan.'));
   return { type: 'submitted', ...about, work, dropped: dropped.slice(0, 20).map(({ path }) => path) };
 }
 

@@ -1,8 +1,9 @@
 /** A task's way from its first session to the branch, event by event. */
 import { checkToSteady, choreOf, REPAIR, REVIEW, TIDY } from '../chores.ts';
-import type { EventOf, PawlEvent } from '../events.ts';
+import type { EventOf, PawlEvent, Setback } from '../events.ts';
 import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from '../state.ts';
-import { forgetWork, newTask, turnBack, type Task } from './task.ts';
+import { applyToSecondLook } from './second-look.ts';
+import { forgetWork, newTask, refund, turnBack, type Task } from './task.ts';
 
 const KEPT_SUSPECTS = 20;
 
@@ -11,10 +12,17 @@ export function applyToTask(state: State, event: PawlEvent): void {
   if (step && 'task' in event) conclude(state, step, event);
   if ('task' in event && isClosedChore(state, event.task) && !['requested', 'landed'].includes(event.type)) return;
   if ('work' in event && event.work) taskOf(state, event.task).work = event.work;
+  advance(state, event, step);
+  const task = state.tasks.get(
+    'task' in event ? event.task : event.type === 'session-started' ? event.session.task : '',
+  );
+  if (task) applyToSecondLook(task, event);
+}
 
+function advance(state: State, event: PawlEvent, step?: Step): void {
   switch (event.type) {
     case 'requested':
-      return request(state, event.task, event.text);
+      return request(state, event.task, event);
     case 'submitted':
       return void Object.assign(taskOf(state, event.task), {
         next: 'submit',
@@ -24,14 +32,36 @@ export function applyToTask(state: State, event: PawlEvent): void {
       return void Object.assign(taskOf(state, event.task), {
         next: 'submit',
         draft: event.draft,
+        trial: undefined,
+        rejected: undefined,
         testerSetback: undefined,
       } satisfies Partial<Task>);
-    case 'proved': {
-      const { draft, repairs, work } = taskOf(state, event.task);
-      if (draft && event.proof) Object.assign(draft, { proof: event.proof, provenFor: work?.commit });
-      else if (repairs) repairs.proven = true;
+    case 'proved':
+      return void Object.assign(taskOf(state, event.task), {
+        trial: event.trial,
+        revision: undefined,
+      } satisfies Partial<Task>);
+    case 'proof-outdated':
+      return void Object.assign(taskOf(state, event.task), {
+        trial: undefined,
+        comparison: undefined,
+      } satisfies Partial<Task>);
+    case 'tests-compared':
+      taskOf(state, event.task).comparison = event.comparison;
+      return;
+    case 'tests-accepted':
+      taskOf(state, event.task).accepted = { digest: event.digest, text: event.text };
+      return;
+    case 'looked-again': {
+      const task = taskOf(state, event.task);
+      task.testerSetback = undefined;
+      if (!event.repairs) return;
+      task.revision = { duty: 'second-look', before: task.repairs, checks: { ...task.secondLook.owed } };
+      task.repairs = event.repairs;
       return;
     }
+    case 'dispute-won':
+      return refund(taskOf(state, event.task), event.checks);
     case 'disputed':
       return void Object.assign(taskOf(state, event.task), {
         next: 'dispute',
@@ -40,15 +70,14 @@ export function applyToTask(state: State, event: PawlEvent): void {
     case 'checks-repaired': {
       const task = taskOf(state, event.task);
       const ruled = [...task.ruled, ...(task.dispute?.checks ?? [])];
-      Object.assign(task, {
+      return void Object.assign(task, {
         next: 'submit',
-        repairs: { ...event.repairs },
+        revision: { duty: 'ruling', before: task.repairs, checks: {} },
+        repairs: event.repairs,
+        repaired: [...new Set([...task.repaired, ...event.repairs.checks])],
         ruled,
         testerSetback: undefined,
       } satisfies Partial<Task>);
-      if (task.draft && event.repairs.checks.includes(task.draft.check))
-        task.draft = { ...task.draft, proof: undefined };
-      return;
     }
     case 'turned-back':
       suspect(state, event.setback.reason === 'regression' ? event.setback.checks : []);
@@ -56,7 +85,7 @@ export function applyToTask(state: State, event: PawlEvent): void {
     case 'asked': {
       const task = taskOf(state, event.task);
       task.blocked = { question: true, text: event.text };
-      if (step?.kind === 'gate') task.next = 'build';
+      if (!step?.session) task.next = 'build';
       return;
     }
     case 'excused':
@@ -82,30 +111,39 @@ export function applyToTask(state: State, event: PawlEvent): void {
     }
     case 'dropped':
       if (choreOf(event.task) === 'steady') state.run.steadying.set(checkToSteady(event.task), true);
+      if (event.failed) state.unreviewed.unshift(...(state.tasks.get(event.task)?.features ?? []));
       return void state.tasks.delete(event.task);
+    case 'reworded':
+      return reword(state, event);
     case 'lost':
       return forgetWork(taskOf(state, event.task));
     case 'reopened': {
-      noteRelapse(state, event.task);
+      const { setback } = event;
+      noteRelapse(state, event.task, setback);
+      if (setback.reason === 'review') state.fromReview.add(event.task);
       // A claim that was refuted keeps the check that refuted it.
-      const { draft, answers = [], skipped } = state.tasks.get(event.task) ?? {};
+      const { draft, wording, answers = [], skipped } = state.tasks.get(event.task) ?? {};
+      const finding = setback.reason === 'review' ? setback.detail : undefined;
       return void state.tasks.set(event.task, {
         ...newTask(),
         draft,
+        wording,
         answers,
         skipped,
-        setback: event.setback,
+        setback,
+        finding,
         reopened: true,
       });
     }
     case 'audited':
       if (!event.broken) state.tasks.delete(REPAIR);
       else if (state.brokenAt !== event.commit || !state.tasks.has(REPAIR)) {
-        noteRelapse(state, REPAIR);
+        noteRelapse(state, REPAIR, event.broken);
         state.tasks.set(REPAIR, { ...newTask(), setback: event.broken });
       }
       state.brokenAt = event.broken && event.commit;
       state.audited = event.commit;
+      if (event.thorough) state.thoroughlyAudited = event.commit;
       delete state.run.waits.checks;
       return;
     default:
@@ -139,12 +177,30 @@ function notePause(run: Run, step: Step, { task, work, worked, reason }: EventOf
 }
 
 /** `audited` is unset when the gate has found the branch itself red, and set when the person has committed on top. */
-function noteRelapse({ audited, run }: State, task: string): void {
-  if (audited === undefined) run.relapses.set(task, (run.relapses.get(task) ?? 0) + 1);
+function noteRelapse({ audited, run }: State, task: string, { thorough }: Setback): void {
+  if (audited === undefined || thorough) run.relapses.set(task, (run.relapses.get(task) ?? 0) + 1);
 }
 
-export function request(state: State, id: string, text: string): void {
-  const task = { ...newTask(), request: text };
+/** The work stays, and goes back to a coder who is charged nothing for what the old criteria cost. */
+function reword(state: State, { task: id, wording }: EventOf<'reworded'>): void {
+  if (!wording) return void state.tasks.delete(id);
+  const { work, answers, skipped, blocked, reopened } = taskOf(state, id);
+  const setback: Setback = {
+    reason: 'reworded',
+    summary: 'Its criteria were reworded after this work began.',
+    detail: '',
+  };
+  const question = blocked?.question ? blocked : undefined;
+  state.tasks.set(id, { ...newTask(), wording, work, answers, skipped, reopened, setback, blocked: question });
+}
+
+export function request(
+  state: State,
+  id: string,
+  asked: Pick<EventOf<'requested'>, 'text' | 'features' | 'periodic'>,
+): void {
+  const { text, features, periodic } = asked;
+  const task = { ...newTask(), request: text, features };
   state.tasks.set(
     id,
     choreOf(id) === 'steady'
@@ -157,24 +213,34 @@ export function request(state: State, id: string, text: string): void {
   }
   if (id === TIDY) state.landingsSince.tidy = 0;
   if (id === REVIEW) {
-    state.reviews++;
+    state.reviews += Number(!periodic);
+    state.unreviewed = [];
     state.landingsSince.review = 0;
   }
 }
 
 function land(state: State, event: EventOf<'landed'>): void {
-  const { repairs, leftOut = {} } = state.tasks.get(event.task) ?? {};
+  const { repairs, work, draft, repaired = [], leftOut = {} } = state.tasks.get(event.task) ?? {};
   state.landedWithout = { task: event.task, leftOut };
-  for (const check of repairs?.checks ?? []) state.quirks.delete(check);
+  // A repair of a helper leaves the check's own version as it was.
+  for (const check of repaired) if (!repairs?.files.some(({ path }) => path === check)) state.quirks.delete(check);
   state.tasks.delete(event.task);
   state.audited = event.tip;
   state.run.streak = newRun().streak;
   state.splits = state.splits
     .map((group) => group.filter((id) => id !== event.task))
     .filter((group) => group.length > 0);
+  if (event.task === REVIEW) for (const id of event.added ?? []) state.fromReview.add(id);
   if (choreOf(event.task)) return;
   state.run.landed.push(event.task);
-  state.landingsSince.review++;
+  // What 0.1.0 landed was reviewed under its rules.
+  const isNews = (!work?.unearned || draft !== undefined) && state.run.started?.format !== 1;
+  if (isNews) state.unreviewed = [...state.unreviewed.filter((id) => id !== event.task), event.task];
+  // What a review gave rise to starts no further rounds, or they could follow each other for ever.
+  if (!state.fromReview.delete(event.task) && isNews) {
+    state.landingsSince.review++;
+    state.reviews = 0;
+  }
   state.landingsSince.tidy++;
   if (event.judged.length > 0) state.judged.set(event.task, event.judged);
   else state.judged.delete(event.task);

@@ -1,9 +1,10 @@
 import { criteriaHash } from '../../plan/criteria.ts';
 import type { Feature } from '../../plan/feature.ts';
 import { isClaimed, type Project } from '../../project/project.ts';
-import type { CheckFile, Draft, Repairs } from '../events.ts';
+import type { CheckFile, Draft, Repairs, Trial, Wording } from '../events.ts';
 import type { State } from '../state.ts';
-import { newTask, type Task } from './task.ts';
+import { owedLooks } from './second-look.ts';
+import { isSameFeature, newTask, type Task } from './task.ts';
 
 /** A task as it stands on a given commit. A check or a repair that the branch has overtaken is left out. */
 export interface ResolvedTask {
@@ -17,17 +18,54 @@ export interface ResolvedTask {
   check?: string;
   /** What the testers add to the tree. A later file replaces an earlier one. */
   checkFiles: CheckFile[];
+  /** Of this work with these files. */
+  trial?: Trial;
+  /** The checks that need a second look before the work may land. */
+  read: string[];
 }
 
 export function resolveTask(project: Project, state: State, id: string): ResolvedTask {
-  const task = state.tasks.get(id) ?? newTask();
+  const task = currentTask(project, state, id) ?? newTask();
   const feature = project.plan?.byId.get(id);
   const landed = project.checks.get(id);
-  const draft = feature && !landed && task.draft?.criteria === criteriaHash(feature) ? task.draft : undefined;
-  const blobAt = (path: string): string | undefined =>
-    (draft?.files.find((file) => file.path === path)?.blob ?? project.checkFiles.get(path))?.id;
-  const repairs = task.repairs?.files.every((file) => file.replaces === blobAt(file.path)) ? task.repairs : undefined;
+  const blobAt = (path: string, ...over: CheckFile[]): string | undefined =>
+    (over.findLast((file) => file.path === path)?.blob ?? project.checkFiles.get(path))?.id;
+  const fits = (files: CheckFile[], under: CheckFile[] = []): boolean =>
+    files.every(({ path, blob, replaces }) => [replaces, blob.id].includes(blobAt(path, ...under)));
+
+  const isCurrent = feature && !landed && task.draft?.criteria === criteriaHash(feature) && fits(task.draft.files);
+  const draft = isCurrent ? task.draft : undefined;
+  const repairs = task.repairs && fits(task.repairs.files, draft?.files) ? task.repairs : undefined;
   const files = new Map([...(draft?.files ?? []), ...(repairs?.files ?? [])].map((file) => [file.path, file]));
-  const claimed = feature !== undefined && isClaimed(project, feature);
-  return { id, task, feature, claimed, draft, repairs, check: landed ?? draft?.check, checkFiles: [...files.values()] };
+  const checkFiles = [...files.values()];
+
+  const tried =
+    task.trial?.work === task.work?.commit ? (task.trial?.proofs.flatMap((proof) => proof.files) ?? []) : [];
+  const isTried =
+    checkFiles.length > 0 &&
+    checkFiles.every((file) => tried.some(({ path }) => path === file.path)) &&
+    tried.every(({ path, blob }) => blobAt(path, ...checkFiles) === blob);
+  return {
+    id,
+    task,
+    feature,
+    claimed: feature !== undefined && isClaimed(project, feature),
+    draft,
+    repairs,
+    check: landed ?? draft?.check,
+    checkFiles,
+    trial: isTried ? task.trial : undefined,
+    read: Object.keys(owedLooks(project, task, draft?.check)),
+  };
+}
+
+export function wordingOf(feature: Feature): Wording {
+  return { title: feature.title, criteria: criteriaHash(feature) };
+}
+
+/** Nothing if what is known under this id is about a feature that is gone, or had another title and other criteria. */
+export function currentTask(project: Project, state: State, id: string): Task | undefined {
+  const [task, feature] = [state.tasks.get(id), project.plan?.byId.get(id)];
+  if (!task?.wording) return task;
+  return feature && isSameFeature(task.wording, wordingOf(feature)) ? task : undefined;
 }

@@ -1,12 +1,23 @@
-/** What comes of a tester's session: a new check, or a ruling on checks that exist. */
+/** What comes of a tester's session, for each of its duties. */
 import { criteriaHash } from '../../plan/criteria.ts';
 import type { Project } from '../../project/project.ts';
-import { checkFilesOf, fixturesFile } from '../../protocol/layout.ts';
+import { checkFilesOf } from '../../protocol/layout.ts';
 import type { Change } from '../../repo/repository.ts';
 import { listed, oneLine } from '../../system/text.ts';
-import type { CheckFile, EventBody, Setback } from '../events.ts';
+import type { CheckFile, EventBody, Repairs, Setback } from '../events.ts';
+import { refusedRuling } from './blame.ts';
 import { pauseReason, question, type EndedSession } from './ending.ts';
+import { dutyOf, testsOf } from './next.ts';
 import { noWork } from './task.ts';
+
+/** What Pawl found in a tester's tree. */
+export interface Written {
+  kept: Change[];
+  /** Tests and files among the checks that it changed, and may not. */
+  dropped: string[];
+  /** Those of them that the person wrote or protected. */
+  persons: string[];
+}
 
 /** The event for a tester that did not finish, or nothing if it did. */
 export function afterUnfinishedTester(ended: EndedSession, worked: boolean): EventBody | undefined {
@@ -18,11 +29,27 @@ export function afterUnfinishedTester(ended: EndedSession, worked: boolean): Eve
   return report?.kind === 'unfinished' ? failure(ended, `The tester did not finish: ${report.text}`) : undefined;
 }
 
-export function afterNewCheck(ended: EndedSession, project: Project, added: Change[]): EventBody {
+export function afterTester(ended: EndedSession, project: Project, written: Written): EventBody[] {
+  switch (dutyOf(ended.resolved)) {
+    case 'ruling':
+      return [afterRuling(ended, project, written)];
+    case 'second-look':
+      return [afterSecondLook(ended, written)];
+    case 'tests':
+      return [verdictOnTests(ended)];
+    default: {
+      const event = afterNewCheck(ended, project, written);
+      const isAsked = testsOf(ended.resolved) === 'failing' && event.type === 'check-written';
+      return isAsked ? [event, verdictOnTests(ended)] : [event];
+    }
+  }
+}
+
+function afterNewCheck(ended: EndedSession, project: Project, { kept, dropped }: Written): EventBody {
   const { step, resolved, result } = ended;
   const { id, feature, task, claimed } = resolved;
   const names = checkFilesOf(project.checksFolder, id);
-  const [check, other] = added.filter(({ path }) => names.includes(path));
+  const [check, other] = kept.filter(({ path }) => names.includes(path));
   if (!check) return failure(ended, `The tester wrote neither ${names[0]} nor ${names[1]}.`);
   if (other) return failure(ended, `The tester wrote both ${check.path} and ${other.path}. A feature has one check.`);
 
@@ -34,19 +61,29 @@ export function afterNewCheck(ended: EndedSession, project: Project, added: Chan
     work: result.report?.kind === 'already-works' ? { ...work, alreadyWorks: true } : work,
     draft: {
       check: check.path,
-      files: added.map(({ path, after }) => ({ path, blob: after! })),
+      files: kept.map(({ path, before, after }) => ({ path, blob: after!, replaces: before?.id })),
       criteria: criteriaHash(feature!),
+      split: true,
+      dropped,
     },
   };
 }
 
-/** `weakened` says how a repair asserts less than the check that it replaces. */
-export function afterRuling(ended: EndedSession, project: Project, repaired: Change[], weakened?: string): EventBody {
+/** Silence refuses. */
+function verdictOnTests({ step, resolved: { id, task }, result: { report } }: EndedSession): EventBody {
+  const { files, digest } = task.work!.tests!;
+  if (report?.kind === 'accept') return { type: 'tests-accepted', step, task: id, digest, text: report.text };
+  const summary = `It changes ${listed(files)}, fails the project's tests as they were, and no tester accepted that.`;
+  const detail = `Put those files back, and make the code pass them. With the branch's versions:\n${task.comparison!.failure}`;
+  return { type: 'turned-back', step, task: id, setback: { reason: 'tests-changed', summary, detail } };
+}
+
+function afterRuling(ended: EndedSession, project: Project, { kept, persons }: Written): EventBody {
   const { step, resolved, result } = ended;
-  const { id, task, repairs: earlier } = resolved;
+  const { id, task } = resolved;
   const { checks, detail } = task.dispute!;
-  const fixtures = fixturesFile(project.checksFolder);
-  if (repaired.length === 0) {
+  if (kept.length === 0 && persons.length > 0) return question(ended, refusedRuling(checks, persons));
+  if (kept.length === 0) {
     const summary = `A tester upheld ${listed(checks)}.`;
     const setback: Setback = {
       reason: 'dispute-lost',
@@ -57,19 +94,23 @@ export function afterRuling(ended: EndedSession, project: Project, repaired: Cha
     return { type: 'turned-back', step, task: id, setback };
   }
 
-  if (weakened) return failure(ended, weakened);
+  const isOnlyChecks = kept.every(({ path }) => checks.includes(path));
+  const meant = isOnlyChecks ? kept.map(({ path }) => path) : checks;
+  const repairs = { ...withChanges(resolved.repairs, kept, meant), refused: persons };
+  return { type: 'checks-repaired', step, task: id, work: task.work ?? noWork(project), repairs };
+}
 
+function afterSecondLook({ step, resolved: { id, read, repairs } }: EndedSession, { kept }: Written): EventBody {
+  const added = kept.length > 0 ? withChanges(repairs, kept, read) : undefined;
+  return { type: 'looked-again', step, task: id, checks: read, repairs: added };
+}
+
+function withChanges(earlier: Repairs | undefined, changes: Change[], checks: string[]): Repairs {
   const files = new Map<string, CheckFile>(earlier?.files.map((file) => [file.path, file]));
-  for (const { path, before, after } of repaired) {
+  for (const { path, before, after } of changes) {
     files.set(path, { path, blob: after!, replaces: files.has(path) ? files.get(path)!.replaces : before?.id });
   }
-  const affected = files.has(fixtures) ? checks : checks.filter((check) => files.has(check));
-  const repairs = {
-    files: [...files.values()],
-    checks: [...new Set([...(earlier?.checks ?? []), ...affected])],
-    proven: false,
-  };
-  return { type: 'checks-repaired', step, task: id, work: task.work ?? noWork(project), repairs };
+  return { files: [...files.values()], checks: [...new Set([...(earlier?.checks ?? []), ...checks])] };
 }
 
 function failure({ step, session }: EndedSession, detail: string): EventBody {

@@ -13,7 +13,7 @@ import { clearFolder, makeRealFolder, readIfThere, reclaim } from '../../system/
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
-import { dropUntrustedDependencies } from './dependencies.ts';
+import { Dependencies } from './dependencies.ts';
 import { WorkerProcess } from './worker-process.ts';
 
 /**
@@ -49,6 +49,7 @@ export class Slot {
   readonly #shared: Shared;
   readonly #workspace: string;
   readonly #checkout: Checkout;
+  readonly #dependencies?: Dependencies;
   #recovered?: Promise<void>;
 
   constructor(kind: SlotKind, folder: string, lock: Lock, shared: Shared) {
@@ -64,6 +65,7 @@ export class Slot {
       gitFolder: join(folder, 'git'),
       lock: lock.fd,
     });
+    if (kind === 'gate') this.#dependencies = new Dependencies(this.#checkout, folder);
   }
 
   /** Where the job's sockets are. */
@@ -115,6 +117,7 @@ export class Slot {
     if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
     const since = this.#agentStartedAt();
     await this.#clear();
+    this.#dependencies?.afterJob();
     if (job.kind === 'session') await this.#save(job, since);
   }
 
@@ -170,7 +173,7 @@ export class Slot {
       paths: [`${checksFolder}/${MOUNT_PLACEHOLDER}`],
     };
     await this.#checkout.reset(commit, { checksFolder, only });
-    if (this.kind === 'gate') await dropUntrustedDependencies(job, this.#checkout, this.#folder);
+    await this.#dependencies?.beforeJob(job);
   }
 
   async #save({ commit, ref, role, planFile, checksFolder, allowCommit = [] }: Unsaved, since?: number): Promise<void> {

@@ -78,5 +78,7 @@ export function treeRef(run: string, delivery: string, execution: string): strin
 
 /** What a worker must have before it can start. */
 export function commitsOf(job: Job): string[] {
-  return [...new Set([job.commit, (job.kind === 'checks' ? job.branch : job.mentioned) ?? job.commit])];
+  const others =
+    job.kind === 'checks' ? [job.branch] : [job.mentioned, ...job.subjects.map(({ without }) => without?.commit)];
+  return [...new Set([job.commit, ...others])].filter((commit) => commit !== undefined);
 }

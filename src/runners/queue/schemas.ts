@@ -1,7 +1,14 @@
 /** Whatever comes out of the queue is untrusted. `toZod` makes the compiler hold each schema to its type. */
 import * as z from 'zod';
 import { AGENT_NAMES, PROVIDER_NAMES } from '../../protocol/agents.ts';
-import { ROLES, type ChecksResult, type Job, type JobEvent, type SessionResult } from '../../protocol/job.ts';
+import {
+  REPORT_KINDS,
+  ROLES,
+  type ChecksResult,
+  type Job,
+  type JobEvent,
+  type SessionResult,
+} from '../../protocol/job.ts';
 import { TOOLS } from '../../protocol/tools.ts';
 import { projectPath } from '../../settings/schema.ts';
 import { LONGEST_TIMER } from '../../system/duration.ts';
@@ -11,6 +18,7 @@ const text = z.string();
 const flag = z.boolean().optional();
 const commit = text.regex(/^([\da-f]{40}|[\da-f]{64})$/, 'expected the id of a commit');
 const timeout = z.number().positive().max(LONGEST_TIMER);
+const criteria = z.array(z.int()).optional();
 
 const anyJob = {
   id: idSchema,
@@ -29,7 +37,14 @@ export const jobSchema = z.toZod<Job>()(
       role: z.enum(ROLES),
       feature: text.optional(),
       attempt: z.int(),
-      disputed: z.array(text),
+      variables: z.record(text.startsWith('PAWL_'), text),
+      subjects: z.array(
+        z.object({
+          id: text,
+          criteria,
+          without: z.object({ commit, afterStart: commit.optional(), blank: flag }).optional(),
+        }),
+      ),
       prompt: text,
       tools: z.array(z.enum(TOOLS)),
       mentioned: commit.optional(),
@@ -53,7 +68,21 @@ export const jobSchema = z.toZod<Job>()(
       ...anyJob,
       kind: z.literal('checks'),
       branch: commit,
-      checks: z.array(z.object({ file: projectPath, retries: z.int().min(0), first: flag, twice: flag, alone: flag })),
+      afterStart: commit.optional(),
+      works: z.array(commit).optional(),
+      pristine: flag,
+      checks: z.array(
+        z.object({
+          file: projectPath,
+          retries: z.int().min(0),
+          first: flag,
+          twice: flag,
+          last: flag,
+          alone: flag,
+          criteria,
+        }),
+      ),
+      inquiry: projectPath.optional(),
       expect: z.enum(['pass', 'fail', 'fail-blank']),
       failFast: z.boolean(),
       width: z.int().min(1).max(64).optional(),
@@ -96,14 +125,19 @@ export const sessionResultSchema = z.toZod<SessionResult>()(
       z.object({ kind: z.literal('refused'), detail: text }),
       unable,
     ]),
-    report: z.object({ kind: z.enum(['question', 'dispute', 'unfinished', 'already-works']), text }).optional(),
+    report: z.object({ kind: z.enum(REPORT_KINDS), text }).optional(),
   }),
 );
 
 const checkResult = z.object({
   file: text,
   status: z.enum(['passed', 'failed', 'invalid']),
-  quirk: z.enum(['collides', 'flaky']).optional(),
+  quirk: z.enum(['collides', 'flaky', 'died']).optional(),
+  cases: z.array(z.object({ name: text, status: z.enum(['passed', 'failed', 'empty']) })),
+  asksAlone: flag,
+  findings: z
+    .object({ repeated: z.int(), fresh: z.int(), crowded: z.boolean(), disturber: text.optional(), died: z.boolean() })
+    .optional(),
   output: text,
   ms: z.number(),
   evidence: z.array(text),

@@ -1,24 +1,30 @@
+import type { CheckRequest } from '../../engine/checker.ts';
 import { choreOf, CHORES, isPlanning, nameOf, titleOf } from '../../model/chores.ts';
 import type { Setback } from '../../model/events.ts';
+import { acceptedTests, recordsForLanding, recordsOfQuirks, scaffoldRecord } from '../../model/records.ts';
+import type { State } from '../../model/state.ts';
+import type { Tested } from '../../model/task/blame.ts';
+import { ownProofOf } from '../../model/task/proof.ts';
 import type { ResolvedTask } from '../../model/task/resolve.ts';
 import { criteriaHash } from '../../plan/criteria.ts';
 import { setPasses } from '../../plan/edit.ts';
 import { withNote } from '../../project/notes.ts';
 import type { Project } from '../../project/project.ts';
-import { trailersFor } from '../../project/proofs.ts';
-import { NOTES_FILE } from '../../protocol/layout.ts';
+import type { ProofRecord } from '../../project/proofs.ts';
+import { trailersFor } from '../../project/trailers.ts';
+import { NOTES_FILE, proofFile } from '../../protocol/layout.ts';
 import { writeCommit, type Edit, type NewCommit } from '../../repo/commit.ts';
 import { asStored } from '../../repo/conversions.ts';
 import type { Repository } from '../../repo/repository.ts';
+import { isInside } from '../../system/files.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
-import { briefEdits, rebase } from '../candidate.ts';
-import { planAfter } from '../planning.ts';
+import { briefEdits, rebase, recordEdits } from '../candidate.ts';
+import { planAfter, type Planned } from '../planning.ts';
 
 export interface BatchMember extends ResolvedTask {
   title: string;
   commit: string;
-  /** Features that it adds to the plan. */
-  added: number;
+  planned?: Planned;
 }
 
 export interface Batch {
@@ -30,7 +36,12 @@ export interface Batch {
 }
 
 /** One commit for each candidate, stacked on `base`. Several get a merge commit, so first parents are tested trees. */
-export async function buildBatch(repository: Repository, base: Project, candidates: ResolvedTask[]): Promise<Batch> {
+export async function buildBatch(
+  repository: Repository,
+  base: Project,
+  state: State,
+  candidates: ResolvedTask[],
+): Promise<Batch> {
   const batch: Batch = { tip: base.commit, members: [], unmergeable: [] };
   const passing = new Map<string, boolean>();
   const touched = new Set<string>();
@@ -44,7 +55,9 @@ export async function buildBatch(repository: Repository, base: Project, candidat
       const summary = `It conflicts with the branch in ${listed(conflicts)}.`;
       batch.unmergeable.push({ id, setback: { reason: 'conflict', summary, detail: '' } });
     }
-    if (conflicts.length > 0 || checkFiles.some(({ path }) => touched.has(path))) continue;
+    const records = recordsForLanding(base, state, candidate);
+    const changed = [...checkFiles.map(({ path }) => path), ...records.map((record) => proofFile(record.id))];
+    if (conflicts.length > 0 || changed.some((path) => touched.has(path))) continue;
 
     const plan = isPlanning(id) ? await planAfter(repository, base, work) : undefined;
     if (plan && 'reason' in plan) {
@@ -54,14 +67,25 @@ export async function buildBatch(repository: Repository, base: Project, candidat
 
     const chore = choreOf(id);
     const title = oneLine(titleOf(id, feature), 100);
-    const edits: Edit[] = [...merged, ...checkFiles, ...briefEdits(base, candidate)];
+    if (plan) records.push(...(await recordsOfPlanning(repository, base, candidate, plan)));
+    if (batch.members.length === 0) records.unshift(...recordsOfQuirks(base, state));
+    const edits: Edit[] = [...merged, ...checkFiles, ...briefEdits(base, candidate), ...recordEdits(records)];
     if (plan) edits.push({ path: base.planFile, text: plan.text });
     if (feature) edits.push({ path: base.planFile, text: setPasses(base.plan!, passing.set(id, true)) });
-    const note = work.notes || (chore === 'plan' && `Planned ${count(plan!.added, 'feature')}.`);
+    const note = work.notes || (chore === 'plan' && `Planned ${count(plan!.added.length, 'feature')}.`);
     if (note) edits.push({ path: NOTES_FILE, text: (notes = withNote(notes, `${nameOf(id)}: ${title}`, note)) });
 
-    const subject = chore ? `${CHORES[chore].commitType}: ${title.toLowerCase()}` : `feat(${id}): ${title}`;
-    const message = `${subject}\n\n${await trailersOf(repository, candidate, base.checksFolder)}`;
+    const subject = chore
+      ? `${CHORES[chore].commitType}: ${title.toLowerCase()}`
+      : `${feature?.isFix ? 'fix' : 'feat'}(${id}): ${title}`;
+    const accepted = acceptedTests(candidate);
+    const trailers = trailersFor(id, {
+      criteria: feature && criteriaHash(feature),
+      proof: ownProofOf(candidate)?.failed,
+    });
+    const message = [subject, accepted && `A tester accepted the changes to ${oneLine(accepted, 1000)}`, trailers]
+      .filter(Boolean)
+      .join('\n\n');
     const parents = base.unborn ? [] : [batch.tip];
     batch.tip = await commitAsStored(repository, batch.tip, {
       message,
@@ -69,12 +93,12 @@ export async function buildBatch(repository: Repository, base: Project, candidat
       tree: tree ?? (base.unborn ? await repository.treeOf(base.commit) : undefined),
       edits,
     });
-    batch.members.push({ ...candidate, title, commit: batch.tip, added: plan?.added ?? 0 });
-    for (const { path } of checkFiles) touched.add(path);
+    batch.members.push({ ...candidate, title, commit: batch.tip, planned: plan });
+    for (const path of changed) touched.add(path);
   }
 
   if (batch.members.length > 1) {
-    const message = `Land ${oneLine(listed(batch.members.map(({ id }) => id)), 100)}\n\n${trailersFor('pawl:batch', {})}`;
+    const message = `Land ${oneLine(listed(batch.members.map(({ id }) => id)), 100)}\n\n${trailersFor('pawl:batch')}`;
     batch.tip = await writeCommit(repository, {
       message,
       parents: [base.commit, batch.tip],
@@ -82,6 +106,18 @@ export async function buildBatch(repository: Repository, base: Project, candidat
     });
   }
   return batch;
+}
+
+/** What every job on these candidates has in common. */
+export function requestFor({ step, tip, members }: Tested): Omit<CheckRequest, 'checks'> {
+  return {
+    id: step,
+    commit: tip.commit,
+    works: members.map(({ task }) => task.work!.commit),
+    pristine: members.some(({ task }) => task.setback?.thorough) || undefined,
+    // A dispute covers every check that the work breaks, so all of them have to be found.
+    failFast: members.length > 1 || !members[0]?.task.work?.dispute,
+  };
 }
 
 /** The texts that Pawl writes itself, such as a brief from Windows, get the line ends that the attributes ask for. */
@@ -97,17 +133,17 @@ async function commitAsStored(repository: Repository, before: string, commit: Ne
     : written;
 }
 
-async function trailersOf(
+async function recordsOfPlanning(
   repository: Repository,
-  { id, feature, draft, checkFiles, task }: ResolvedTask,
-  folder: string,
-): Promise<string> {
-  const { base, commit } = task.work!;
-  const scaffold = isPlanning(id) ? await repository.changes(base, commit) : [];
-  const written = [
-    ...checkFiles,
-    ...scaffold.flatMap(({ path, after }) => (after && path.startsWith(`${folder}/`) ? { path, blob: after } : [])),
+  base: Project,
+  { task: { work } }: ResolvedTask,
+  { reopened }: Planned,
+): Promise<ProofRecord[]> {
+  const written = (await repository.changes(work!.base, work!.commit)).flatMap(({ path, after }) =>
+    after && isInside(path, base.checksFolder) ? { path, blob: after.id } : [],
+  );
+  return [
+    ...(written.length > 0 ? [scaffoldRecord(base, written)] : []),
+    ...reopened.map((id) => ({ ...base.proofs.records.get(id)!, passed: false })),
   ];
-  const checks = written.map(({ path, blob }): [string, string] => [blob.id, oneLine(path)]);
-  return trailersFor(id, { criteria: feature && criteriaHash(feature), proof: draft?.proof, checks });
 }

@@ -1,14 +1,18 @@
-import { runChecks, type CheckRequest } from '../../engine/checker.ts';
 import type { Context } from '../../engine/context.ts';
 import type { EventBody } from '../../model/events.ts';
-import { quirksIn, suiteOf } from '../../model/suite.ts';
-import { afterControl, afterGate } from '../../model/task/blame.ts';
+import { suiteOf } from '../../model/suite.ts';
+import { afterGreen, afterStaleProofs, redIn, type Tested } from '../../model/task/blame.ts';
 import { needOf } from '../../model/task/next.ts';
+import { provenAt } from '../../model/task/proof.ts';
 import { resolveTask } from '../../model/task/resolve.ts';
 import { shapeOf } from '../../plan/graph.ts';
 import type { Project } from '../../project/project.ts';
-import type { CheckResult, ChecksResult } from '../../protocol/job.ts';
-import { buildBatch, type Batch, type BatchMember } from './batch.ts';
+import type { CheckResult } from '../../protocol/job.ts';
+import { bothOf } from '../../system/promises.ts';
+import { findingOn } from '../planning.ts';
+import { buildBatch, requestFor, type Batch, type BatchMember } from './batch.ts';
+import { staleMembers } from './comparisons.ts';
+import { judge } from './verdict.ts';
 
 /** A batch that is being tested, as the one behind it sees it. */
 interface InLine {
@@ -53,7 +57,8 @@ export class MergeQueue {
     const candidates = ids
       .map((id) => resolveTask(base, state, id))
       .filter((candidate) => needOf(candidate) === 'gate');
-    const batch = await buildBatch(repository, base, candidates);
+    const stacked = candidates.length === 1 ? [provenAt(base.commit, candidates[0]!)] : candidates;
+    const batch = await buildBatch(repository, base, state, stacked);
     return { base, batch, tip: batch.members.length > 0 ? await head.load(batch.tip, base) : base };
   }
 
@@ -68,49 +73,61 @@ export class MergeQueue {
     const pointless = new AbortController();
     void ahead.held.then((held) => held || pointless.abort());
 
-    // A dispute covers every check that the work breaks, so all of them have to be found.
-    const failFast = members.length > 1 || !members[0]?.task.work?.dispute;
-    const request = { id: step, commit: tip.commit, checks: suiteOf(tip, context.state, members), failFast };
-    const result = members.length > 0 ? await this.#run(step, request, pointless.signal) : undefined;
+    const tested: Tested = { step, base, tip, members };
+    const checks = suiteOf(tip, context.state, members);
+    const { works, ...request } = requestFor(tested);
+    // What a batch ahead installed is not this one's to trust.
+    const trusted = base.commit === context.head.project.commit ? works : undefined;
+    const isRed = new AbortController();
+    const [result, stale] =
+      members.length === 0
+        ? []
+        : await bothOf(
+            context
+              .check(step, { ...request, works: trusted, checks }, pointless.signal)
+              .then((outcome) => ((!outcome || redIn(outcome)) && isRed.abort(), outcome)),
+            staleMembers(context, tested, isRed.signal),
+          );
     if (!(await ahead.held)) return false;
 
     for (const { id, setback } of unmergeable) context.record({ type: 'turned-back', step, task: id, setback });
-    if (!result) return true;
-    if (result.kind === 'unable') context.couldNotRun(result);
-    if (result.kind === 'unable' || result.kind === 'interrupted') return false;
+    if (members.length === 0) return true;
+    if (!result) return false;
 
-    if (result.kind === 'ran') context.record(...quirksIn(result.results, tip));
-    const decision = afterGate(step, context.state, base, members, result);
-    if (decision.kind === 'land') {
-      const results = result.kind === 'ran' ? result.results : [];
-      const landings = members.flatMap((member) => landing(step, member, tip, results));
-      return context.head.advance(step, base, tip, landings, context.halted);
+    const events =
+      (await judge(context, tested, checks, result)) ??
+      (!stale ? [] : stale.length > 0 ? [afterStaleProofs(tested, stale)] : afterGreen(tested, context.state));
+    if (events) {
+      context.record(...events);
+      return false;
     }
-    if (decision.kind === 'record') context.record(...decision.events);
-    else {
-      const { checks, blamed } = decision;
-      const control = await context.check(step, { id: `${step}-control`, commit: base.commit, checks, failFast: true });
-      if (control) context.record(...afterControl(step, blamed, base, control));
-    }
-    return false;
-  }
-
-  #run(step: string, request: CheckRequest, pointless: AbortSignal): Promise<ChecksResult> {
-    const { runner, settings, head } = this.#context;
-    const { emit, signal } = this.#context.watch(step, request.checks.length);
-    const watcher = { emit, signal: AbortSignal.any([signal, pointless]) };
-    return runChecks(runner, settings, { ...request, branch: head.project.commit }, watcher);
+    const results = result.kind === 'ran' ? result.results : [];
+    const landings = members.flatMap((member) => landing(step, member, tip, results));
+    return context.head.advance(step, base, tip, landings, context.halted);
   }
 }
 
-function landing(
-  step: string,
-  { id, title, commit, check, added }: BatchMember,
-  tip: Project,
-  results: CheckResult[],
-): EventBody[] {
-  const { evidence = [], judged = [] } = results.find(({ file }) => file === check) ?? {};
-  const landed: EventBody = { type: 'landed', step, task: id, title, commit, tip: tip.commit, evidence, judged };
+function landing(step: string, member: BatchMember, tip: Project, results: CheckResult[]): EventBody[] {
+  const { id, title, commit, check, trial, planned } = member;
+  const { added = [], reopened = [] } = planned ?? {};
+  const result = results.find(({ file }) => file === check);
+  const evidence = result?.evidence.length ? result.evidence : (trial?.evidence ?? []);
   const { features } = tip.plan!;
-  return added > 0 ? [landed, { type: 'planned', added, total: features.length, ...shapeOf(features) }] : [landed];
+  return [
+    {
+      type: 'landed',
+      step,
+      task: id,
+      title,
+      commit,
+      tip: tip.commit,
+      evidence,
+      judged: result?.judged ?? [],
+      added: planned?.added,
+    },
+    ...(added.length > 0
+      ? [{ type: 'planned' as const, added: added.length, total: features.length, ...shapeOf(features) }]
+      : []),
+    ...reopened.map((task) => ({ type: 'reopened' as const, task, setback: findingOn(task, member.task.work!, tip) })),
+  ];
 }

@@ -11,17 +11,17 @@ import type { Conclusion, SessionTree } from './tree.ts';
 export async function inspectBuilder(context: Context, ended: EndedSession, tree: SessionTree): Promise<Conclusion> {
   const { saved, taken, leftOut, changed } = tree;
   const event = afterNoWork(ended, context.head.project, { saved, progressed: changed });
-  if (event) return { event };
+  if (event) return { events: [event] };
 
   const { work, progressed, dropped } = await takeWork(context, ended, taken);
   const plan = isPlanning(ended.session.task) ? await planIn(context, work) : undefined;
-  return { event: afterWork(ended, { work, progressed, dropped: [...leftOut, ...dropped], plan }), dropped };
+  return { events: [afterWork(ended, { work, progressed, dropped: [...leftOut, ...dropped], plan })], dropped };
 }
 
 /** A first plan has to come with a way to start the app. */
 async function planIn({ repository, head: { project } }: Context, work: Work): Promise<Built['plan']> {
   const plan = await planAfter(repository, project, work);
-  if (project.plan || 'reason' in plan || plan.added === 0) return plan;
+  if (project.plan || 'reason' in plan || plan.added.length === 0) return plan;
   const files = await repository.files(work.commit, [INIT_FILE]);
   return files.has(INIT_FILE) ? plan : unusablePlan(`There is no ${INIT_FILE}.`);
 }

@@ -2,16 +2,17 @@ import { jobBasics } from '../../engine/checker.ts';
 import type { Context } from '../../engine/context.ts';
 import { nameOf } from '../../model/chores.ts';
 import type { SessionStart, Work } from '../../model/events.ts';
-import { isLastAttempt, startingWork } from '../../model/task/next.ts';
-import { resolveTask, type ResolvedTask } from '../../model/task/resolve.ts';
+import { dutyOf, isLastAttempt, startingWork } from '../../model/task/next.ts';
+import { resolveTask, wordingOf, type ResolvedTask } from '../../model/task/resolve.ts';
 import { sideOf } from '../../model/task/task.ts';
-import { featureOfCheck, mayOpenPages } from '../../project/project.ts';
-import { trailersFor } from '../../project/proofs.ts';
+import { mayOpenPages } from '../../project/project.ts';
+import { trailersFor } from '../../project/trailers.ts';
 import { labelOf } from '../../protocol/agents.ts';
 import { budgetUsedBy } from '../../protocol/budget.ts';
 import type { Role, SessionJob, SessionResult } from '../../protocol/job.ts';
-import { LARGEST_BRIEF, PROMPTS_FOLDER, refNameOf } from '../../protocol/layout.ts';
-import { writeCommit } from '../../repo/commit.ts';
+import { isGuide, LARGEST_BRIEF, PROMPTS_FOLDER, refNameOf } from '../../protocol/layout.ts';
+import { writeCommit, type Edit } from '../../repo/commit.ts';
+import type { Repository } from '../../repo/repository.ts';
 import { promptFor } from '../../roles/prompt.ts';
 import { definitionOf } from '../../roles/roles.ts';
 import { agentFor } from '../../settings/agents.ts';
@@ -20,6 +21,7 @@ import { UserError } from '../../system/errors.ts';
 import { gistOf } from '../../system/text.ts';
 import { briefEdits, rebase } from '../candidate.ts';
 import { inspectBuilder } from './builder.ts';
+import { assignmentOf } from './tester-assignment.ts';
 import { inspectTester } from './tester.ts';
 import { sessionTree } from './tree.ts';
 
@@ -38,7 +40,9 @@ export async function runSession(context: Context, step: string, id: string, rol
   const work = startingWork(resolved, role, lastAttempt);
   const session: SessionStart = {
     task: id,
+    wording: feature && wordingOf(feature),
     role,
+    duty: role === 'tester' ? dutyOf(resolved) : undefined,
     attempt: (role === 'tester' ? task.testerFailures : task.attempts) + 1,
     agent: labelOf(agent),
     metered: agent.provider !== undefined,
@@ -48,15 +52,17 @@ export async function runSession(context: Context, step: string, id: string, rol
   };
   context.record({ type: 'session-started', step, session });
 
-  const disputed = task.next === 'dispute' ? task.dispute!.checks : [];
   const job: SessionJob = {
     ...jobBasics(settings, step, session.commit),
     kind: 'session',
     role,
     feature: feature?.id,
     attempt: session.attempt,
-    disputed: disputed.map((check) => featureOfCheck(project, check) ?? id),
-    prompt: await promptFor(repository, {
+    ...(role === 'tester'
+      ? await assignmentOf(repository, project, resolved, session)
+      : { variables: {}, subjects: [] }),
+    prompt: await promptFor({
+      repository,
       project,
       state,
       resolved,
@@ -70,7 +76,7 @@ export async function runSession(context: Context, step: string, id: string, rol
     agent,
     planFile: project.planFile,
     needsBrowser: mayOpenPages(project),
-    unlessPasses: role === 'coder' && !task.work ? project.checks.get(id) : undefined,
+    unlessPasses: role === 'coder' && !task.work && !task.finding ? project.checks.get(id) : undefined,
     ref: session.ref,
     ignored: await repository.personalRules('ignore'),
     allowCommit: settings.allowCommit,
@@ -108,10 +114,10 @@ export async function conclude(
 ): Promise<void> {
   const tree = await sessionTree(context.repository, session);
   const inspect = session.role === 'tester' ? inspectTester : inspectBuilder;
-  const { event, dropped = [] } = await inspect(context, { step, session, result, resolved }, tree);
+  const { events, dropped = [] } = await inspect(context, { step, session, result, resolved }, tree);
   const files = [...tree.leftOut, ...dropped];
   // An empty list says that what an earlier session was told no longer holds.
-  const outdates = event.type !== 'paused' && resolved.task.leftOut[sideOf(session.role)];
+  const outdates = events[0]!.type !== 'paused' && resolved.task.leftOut[sideOf(session.role)];
   if (files.length > 0 || outdates)
     context.record({
       type: 'left-out',
@@ -120,7 +126,7 @@ export async function conclude(
       files: files.slice(0, MOST_NAMED),
       total: files.length,
     });
-  context.record(event);
+  context.record(...events);
 }
 
 async function layOut(
@@ -135,16 +141,25 @@ async function layOut(
   let merged = await rebase(repository, work, base);
   if (role === 'tester' && merged.conflicts.length > 0) merged = await rebase(repository, work, (base = work!.base));
 
-  const checks = work || role === 'tester' ? resolved.checkFiles : (resolved.draft?.files ?? []);
+  const keepsRepairs = work !== undefined || role === 'tester' || resolved.task.secondLook.done.length > 0;
+  const checks = keepsRepairs ? resolved.checkFiles : (resolved.draft?.files ?? []);
+  const guides = role === 'tester' && work ? await guidesOf(repository, base, work) : [];
   const plan = work?.plan ? [{ path: project.planFile, blob: work.plan }] : [];
-  const edits = [...merged.edits, ...checks, ...plan, ...briefEdits(project, resolved)];
+  const edits = [...merged.edits, ...checks, ...guides, ...plan, ...briefEdits(project, resolved)];
   const { tree, conflicts } = merged;
   if (!tree && edits.length === 0) return { base, commit: base, conflicts };
   const commit = await writeCommit(repository, {
-    message: `Work in progress, not yet landed\n\n${trailersFor(resolved.id, {})}`,
+    message: `Work in progress, not yet landed\n\n${trailersFor(resolved.id)}`,
     parents: [base],
     tree,
     edits,
   });
   return { base, commit, conflicts: [...new Set([...conflicts, ...(work?.conflicts ?? [])])] };
+}
+
+/** Agent programs obey these files by themselves, so a tester gets the branch's, and not what the coder made of them. */
+async function guidesOf(repository: Repository, base: string, work: Work): Promise<Edit[]> {
+  const paths = (await repository.changes(work.base, work.commit)).map(({ path }) => path).filter(isGuide);
+  const files = paths.length > 0 ? await repository.files(base, paths) : undefined;
+  return paths.map((path) => ({ path, blob: files!.get(path) }));
 }

@@ -1,18 +1,22 @@
+import { hash } from 'node:crypto';
 import type { Context } from '../../engine/context.ts';
 import { isPlanning } from '../../model/chores.ts';
 import type { Work } from '../../model/events.ts';
 import type { Built } from '../../model/task/builder.ts';
 import type { EndedSession } from '../../model/task/ending.ts';
 import { addedNotes } from '../../project/notes.ts';
-import { NOTES_FILE, refNameOf } from '../../protocol/layout.ts';
+import { testChangesIn } from '../../project/own-tests.ts';
+import type { Project } from '../../project/project.ts';
+import { NOTES_FILE, projectCheck, refNameOf } from '../../protocol/layout.ts';
 import type { LeftOut } from '../../protocol/left-out.ts';
 import { writeCommit } from '../../repo/commit.ts';
+import type { Change, Repository } from '../../repo/repository.ts';
 import { allowedChanges } from '../../roles/permissions.ts';
 import { definitionOf } from '../../roles/roles.ts';
 import { protectedBy } from '../../settings/agents.ts';
 import { matcherOf } from '../../system/globs.ts';
 import { tail } from '../../system/text.ts';
-import { changesExistingFeatures } from '../planning.ts';
+import { editsToFeatures } from '../planning.ts';
 import { runsOutside } from './runs-outside.ts';
 
 const LONGEST_NOTES = 20_000;
@@ -49,7 +53,12 @@ export async function takeWork(
   ];
   const [before = '', after = '', ...unresolved] =
     notes || session.conflicts.length > 0 ? (await repository.read(names)).map((blob) => blob?.toString()) : [];
-  const earlier = session.resumed ? resolved.task.work?.notes : '';
+  const earlier = session.resumed ? resolved.task.work : undefined;
+  const plan = planning ? own.find(({ path }) => path === project.planFile) : undefined;
+  const { reworded, unticked = [] } =
+    plan?.before && plan.after && project.plan
+      ? await editsToFeatures(repository, project, plan.before.id, plan.after.id)
+      : {};
 
   const edits = allowed.map(({ path, after: blob }) => ({ path, blob }));
   const ref = `refs/pawl/candidates/${refNameOf(session.task)}`;
@@ -57,8 +66,11 @@ export async function takeWork(
     base,
     commit:
       edits.length > 0 ? await writeCommit(repository, { message: 'A candidate', parents: [base], edits, ref }) : base,
-    notes: tail([earlier, addedNotes(before, after)].filter(Boolean).join('\n'), LONGEST_NOTES),
+    notes: tail([earlier?.notes, addedNotes(before, after)].filter(Boolean).join('\n'), LONGEST_NOTES),
     plan: planning ? changes.find(({ path }) => path === project.planFile)?.after : undefined,
+    reopens: definition.tools.includes('reopen_feature') ? [...(earlier?.reopens ?? []), ...unticked] : undefined,
+    edited: own.some(({ path }) => mayChange(path)) || undefined,
+    tests: await testsChangedBy(repository, project, allowed),
     conflicts: session.conflicts.filter((_, index) => /^<{7} /m.test(unresolved[index] ?? '')),
     alreadyWorks: result.report?.kind === 'already-works' || undefined,
     dispute: result.report?.kind === 'dispute' ? result.report.text || 'No reason was given.' : undefined,
@@ -71,7 +83,15 @@ export async function takeWork(
     .map(({ path }) => ({ path, why: trusted.get(path) ?? definition.refusal }));
   if (before.split(/\r?\n/).some((line) => !after.includes(line)))
     dropped.push({ path: NOTES_FILE, why: 'earlier notes cannot be changed. The new lines are kept' });
-  if (await changesExistingFeatures(repository, project, work))
+  if (reworded)
     dropped.push({ path: project.planFile, why: 'features that exist cannot be changed. The new ones are kept' });
   return { work, dropped, progressed: own.some(({ path }) => mayChange(path) || isCarried(path)) };
+}
+
+async function testsChangedBy(repository: Repository, project: Project, changes: Change[]): Promise<Work['tests']> {
+  if (!project.checkFiles.has(projectCheck(project.checksFolder))) return undefined;
+  const weakening = (await testChangesIn(repository, project, changes)).filter(({ mayWeaken }) => mayWeaken);
+  if (weakening.length === 0) return undefined;
+  const digest = hash('sha256', JSON.stringify(weakening.map(({ path, result }) => [path, result]))).slice(0, 12);
+  return { files: weakening.map(({ path }) => path), digest };
 }

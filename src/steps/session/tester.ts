@@ -1,36 +1,41 @@
 import type { Context } from '../../engine/context.ts';
 import type { EndedSession } from '../../model/task/ending.ts';
-import { afterNewCheck, afterRuling, afterUnfinishedTester } from '../../model/task/tester.ts';
+import { afterTester, afterUnfinishedTester } from '../../model/task/tester.ts';
+import { isTestFile } from '../../protocol/test-files.ts';
 import type { Change } from '../../repo/repository.ts';
+import { isPersons } from '../../roles/permissions.ts';
 import { definitionOf } from '../../roles/roles.ts';
-import { countAssertions } from './assertions.ts';
+import { isInside } from '../../system/files.ts';
+import { matcherOf } from '../../system/globs.ts';
 import type { Conclusion, SessionTree } from './tree.ts';
 
 export async function inspectTester(context: Context, ended: EndedSession, tree: SessionTree): Promise<Conclusion> {
   const { session, resolved } = ended;
   const changes = await context.repository.changes(session.commit, tree.taken);
   const unfinished = afterUnfinishedTester(ended, changes.length > 0);
-  if (unfinished) return { event: unfinished };
+  if (unfinished) return { events: [unfinished] };
 
   const { project } = context.head;
   const { mayChange, refusal } = definitionOf(session.role, resolved);
-  const isAllowed = mayChange(project, resolved);
+  const [isAllowed, isProtected] = [mayChange(project, resolved), matcherOf(context.settings.protect)];
+  const isAmongChecks = (path: string): boolean => isInside(path, project.checksFolder);
+  const isLocked = ({ path }: Change): boolean =>
+    isAmongChecks(path) && project.checkFiles.has(path) && (isPersons(project, path) || isProtected(path));
   // No links, since one could point at a file that a coder may change.
-  const kept = changes.filter(({ path, before, after }) => after?.mode.startsWith('100') && isAllowed(path, !!before));
-  return {
-    event:
-      resolved.task.next === 'dispute'
-        ? afterRuling(ended, project, kept, await weakening(context, kept))
-        : afterNewCheck(ended, project, kept),
-    dropped: changes.filter((change) => !kept.includes(change)).map(({ path }) => ({ path, why: refusal })),
+  const kept = changes.filter(
+    (change) => change.after?.mode.startsWith('100') && !isLocked(change) && isAllowed(change.path),
+  );
+  const rest = changes.filter((change) => !kept.includes(change));
+  const written = {
+    kept,
+    dropped: rest.flatMap(({ path }) => (isAmongChecks(path) || isTestFile(path) ? path : [])),
+    persons: rest.filter(isLocked).map(({ path }) => path),
   };
-}
-
-async function weakening({ repository }: Context, repaired: Change[]): Promise<string | undefined> {
-  for (const { path, before, after } of repaired.filter((change) => change.before)) {
-    const blobs = await repository.read([before!.id, after!.id]);
-    const [was, is] = blobs.map((blob) => countAssertions(path, String(blob)));
-    if (is! < was!) return `${path} had ${was} assertions, and the repair left ${is}.`;
-  }
-  return undefined;
+  return {
+    events: afterTester(ended, project, written),
+    dropped: rest.map((change) => ({
+      path: change.path,
+      why: isLocked(change) ? 'the person wrote or protected it' : refusal,
+    })),
+  };
 }

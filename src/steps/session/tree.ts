@@ -21,7 +21,7 @@ export interface SessionTree {
 
 /** What a session's tree comes to. */
 export interface Conclusion {
-  event: EventBody;
+  events: EventBody[];
   /** Changes that its role may not make. */
   dropped?: LeftOut[];
 }

@@ -2,7 +2,7 @@ import { titleOf } from '../../model/chores.ts';
 import type { Task } from '../../model/task/task.ts';
 import type { Feature } from '../../plan/feature.ts';
 import { noteOf } from '../../project/notes.ts';
-import { isSessionsCheck } from '../../project/project.ts';
+import { isSessionsCheck, landingsOf } from '../../project/project.ts';
 import { showDiff, type Diff } from '../../repo/show.ts';
 import { head } from '../../system/text.ts';
 import type { TaskHistory } from '../status/history.ts';
@@ -46,7 +46,7 @@ export async function landingDiff(view: ViewState, id: string): Promise<Diff | u
 
 /** Git knows a feature's landing in any clone. Only the journal knows a chore's. */
 function landedIn({ project, history }: ViewState, id: string): string | undefined {
-  return project.proofs.landings.get(id)?.commit ?? history.tasks.get(id)?.landing?.commit;
+  return landingsOf(project, id).at(-1) ?? history.tasks.get(id)?.landing?.commit;
 }
 
 async function checkOf({ project, state, repository }: ViewState, id: string): Promise<TaskDetail['check']> {

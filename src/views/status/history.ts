@@ -10,7 +10,10 @@ const KEPT_LANDINGS = 20;
 /** What came of a session. The gate's verdict on its work replaces `submitted` when there is one. */
 export type SessionOutcome =
   | { kind: 'submitted' | 'landed' }
-  | { kind: 'check-written' | 'checks-repaired' | 'checks-upheld'; checks: string[] }
+  | { kind: 'check-written' | 'checks-repaired' | 'checks-upheld' | 'cases-added' | 'looked-again'; checks: string[] }
+  /** It was turned back for these checks, and a ruling found them at fault. */
+  | { kind: 'cleared'; checks: string[] }
+  | { kind: 'tests-accepted' | 'tests-refused' }
   | { kind: 'turned-back'; setback: Setback }
   | { kind: 'asked' | 'paused' | 'dropped'; text: string };
 
@@ -114,11 +117,19 @@ function applyToSession(history: History, session: SessionRecord, event: PawlEve
     case 'checks-repaired':
       session.outcome = { kind: 'checks-repaired', checks: event.repairs.checks };
       break;
+    case 'looked-again':
+      session.outcome = { kind: event.repairs ? 'cases-added' : 'looked-again', checks: event.checks };
+      break;
+    case 'tests-accepted':
+      session.outcome ??= { kind: 'tests-accepted' };
+      break;
     case 'turned-back':
-      session.outcome =
-        event.setback.reason === 'dispute-lost'
-          ? { kind: 'checks-upheld', checks: event.setback.checks ?? [] }
-          : { kind: 'turned-back', setback: event.setback };
+      if (event.setback.reason === 'tests-changed') session.outcome ??= { kind: 'tests-refused' };
+      else
+        session.outcome =
+          event.setback.reason === 'dispute-lost'
+            ? { kind: 'checks-upheld', checks: event.setback.checks ?? [] }
+            : { kind: 'turned-back', setback: event.setback };
       break;
     case 'asked':
       session.outcome = { kind: 'asked', text: event.text };
@@ -160,6 +171,17 @@ function applyToProject(history: History, event: PawlEvent): void {
       break;
     case 'turned-back':
       passVerdict(taskOf(history, event.task), { kind: 'turned-back', setback: event.setback }, event.step);
+      break;
+    case 'dispute-won':
+      for (const session of taskOf(history, event.task).sessions) {
+        const { reason, checks } = session.outcome?.kind === 'turned-back' ? session.outcome.setback : {};
+        const isCleared =
+          reason && event.refunded.includes(reason) && checks?.every((one) => event.checks.includes(one));
+        if (isCleared) session.outcome = { kind: 'cleared', checks: checks! };
+      }
+      break;
+    case 'reworded':
+      if (!event.wording) history.tasks.delete(event.task);
       break;
     case 'asked':
       if (!history.sessions.has(event.step))

@@ -37,6 +37,7 @@ const SETBACKS: Partial<Record<SetbackReason, string>> = {
   unfinished: 'unfinished',
   conflict: 'conflict',
   'no-usable-check': 'bad check',
+  'tests-changed': 'tests cut',
 };
 
 export function eventLines(line: EventLine, at: number, page: Page): string[] {
@@ -80,15 +81,16 @@ function taskLine(event: Extract<PawlEvent, { task: string }>, view: ViewState):
         text: `${titled(event.task, event.title)} ${dim(shortCommit(event.commit))}`,
       };
     case 'proved':
-      if (!event.proof) return about('quiet', 'seen to fail', dim('repaired checks fail against a blank app'));
+      if (!event.proof) return about('quiet', 'seen to fail', dim('the changed checks fail without their features'));
       return event.proof.against === 'before'
         ? about('quiet', 'seen to fail', dim('its check fails without the work'))
         : about('warning', 'weak proof', 'seen to fail only against a blank app');
     case 'turned-back': {
       const { reason, summary } = event.setback;
       const why = oneLine(summary, 300);
+      // Whether the work or the check is wrong is not known until the coder has had its say.
       if (reason === 'check' && isCodersWork(view, event.task))
-        return about('bad', 'false "done"', `turned back, though its coder said done.\n${why}`);
+        return about('bad', 'check fails', `turned back, though its coder said done.\n${why}`);
       if (reason === 'regression') return about('bad', 'regression', `turned back before it could land.\n${why}`);
       const mild = reason === 'unfinished' || reason === 'conflict';
       return about(mild ? 'warning' : 'bad', SETBACKS[reason] ?? 'turned back', why);
@@ -102,6 +104,33 @@ function taskLine(event: Extract<PawlEvent, { task: string }>, view: ViewState):
       return about('info', 'disputed', `A tester will rule on ${oneLine(listed(event.checks), 300)}.`);
     case 'checks-repaired':
       return about('info', 'repaired', oneLine(listed(event.repairs.files.map(({ path }) => path)), 300));
+    case 'dispute-won':
+      return about(
+        'info',
+        'dispute won',
+        `The fault was in ${oneLine(listed(event.checks), 300)}, and costs no attempt.`,
+      );
+    case 'second-look-due':
+      return about(
+        'info',
+        'second look',
+        `Its coder had read ${oneLine(listed(event.checks), 300)}, so a fresh tester tries other inputs.`,
+      );
+    case 'tests-compared':
+      if (event.comparison.failure === undefined) return undefined;
+      return about(
+        'warning',
+        'tests differ',
+        "It fails the project's tests as they were, so a tester must accept its changes to them.",
+      );
+    case 'tests-accepted':
+      return about('info', 'accepted', oneLine(event.text, 300));
+    case 'reworded':
+      return about(
+        'info',
+        'reworded',
+        event.wording ? 'Its work goes back to a coder.' : 'What was begun under this id is set aside.',
+      );
     case 'excused':
       return about('info', 'not to blame', `${oneLine(event.check) || 'The app'} fails without this work too.`);
     case 'asked':
@@ -154,8 +183,14 @@ function runLine(event: PawlEvent, view: ViewState): EventLine | undefined {
     case 'check-flaky':
       return { tone: 'warning', label: 'flaky', text: `${oneLine(event.check)} fails at random. No work is blamed.` };
     case 'check-collides':
-      return { tone: 'quiet', label: 'collides', text: `${oneLine(event.check)} runs alone from now on.` };
+      return {
+        tone: 'quiet',
+        label: 'collides',
+        text: `${oneLine(event.check)} ${event.disturbs ? `disturbs ${oneLine(event.disturbs)}, and ` : ''}runs alone from now on.`,
+      };
     case 'audited':
+      if (event.thorough)
+        return { tone: 'quiet', label: 'as a clone', text: dim('Each check passes by itself, on a clean install.') };
       return event.broken && { tone: 'bad', label: 'broken', text: oneLine(event.broken.summary, 300) };
     case 'notice':
       return { tone: 'info', label: 'notice', text: '', more: event.text };

@@ -1,6 +1,8 @@
 import type { FeatureState, FeatureStatus } from '../../api/status.ts';
+import { criteriaIn } from '../../protocol/cases.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
 import { inFull } from './advice.ts';
+import { criteriaLines } from './criteria.ts';
 import { columnsOf, fit, hang, pack, pad, widest } from './layout.ts';
 import type { Page } from './page.ts';
 import { idsOf } from './plan-rows.ts';
@@ -20,7 +22,7 @@ const STATES: Record<FeatureState, [mark: string, paint: Paint]> = {
 };
 
 export function featureList(features: FeatureStatus[], page: Page): string[] {
-  return features.length > MOST_TITLED ? byState(features, page) : oneByOne(features, page.width);
+  return features.length > MOST_TITLED ? byState(features, page) : oneByOne(features, page);
 }
 
 function label(state: FeatureState): string {
@@ -28,23 +30,30 @@ function label(state: FeatureState): string {
   return `${paint(`${mark} ${state.padEnd(8)}`)}  `;
 }
 
-function oneByOne(features: FeatureStatus[], width: number): string[] {
+function oneByOne(features: FeatureStatus[], page: Page): string[] {
+  const { width } = page;
+  const criteria = features.flatMap((feature) => feature.criteria ?? []).length;
+  const hasRoom = !page.abridged || features.length + criteria <= MOST_TITLED;
   const ids = idsOf(features);
   const idWidth = widest(ids, 24);
-  return features.flatMap((feature, index) => {
+  const lines = features.flatMap((feature, index) => {
     const start = `${label(feature.state)}${pad(ids[index]!, idWidth)}  `;
     const note = fit(noteOn(feature), Math.floor(width / 3));
     const room = width - columnsOf(start) - columnsOf(note) - (note ? 2 : 0);
     const title = fit(oneLine(feature.title), room);
-    const verdicts = (feature.judged ?? []).flatMap((text) =>
-      hang(dim('judged  '.padStart(20)), oneLine(text, 400), width),
-    );
-    return [(room > 0 ? `${start}${pad(title, room)}  ${note}` : start).trimEnd(), ...verdicts];
+    const parts = hasRoom ? criteriaLines(feature, width, { indent: 4 }) : [];
+    const isShown = (text: string): boolean => parts.length > 0 && criteriaIn(text).length > 0;
+    const verdicts = (feature.judged ?? [])
+      .filter((text) => !isShown(text))
+      .flatMap((text) => hang(dim('judged  '.padStart(20)), oneLine(text, 400), width));
+    return [(room > 0 ? `${start}${pad(title, room)}  ${note}` : start).trimEnd(), ...parts, ...verdicts];
   });
+  return hasRoom || criteria === 0 ? lines : [...lines, inFull('pawl status', page)];
 }
 
-function noteOn({ proof, flaky, commit, waitsFor, attempts }: FeatureStatus): string {
+function noteOn({ reworded, proof, flaky, commit, waitsFor, attempts }: FeatureStatus): string {
   return [
+    reworded && warning('reworded'),
     proof?.against === 'blank' && warning('weak proof'),
     flaky && warning('flaky'),
     commit && dim(shortCommit(commit)),

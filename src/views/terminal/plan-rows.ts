@@ -1,9 +1,10 @@
 /** The rows that say where the plan stands, shared by `pawl status` and a run's summary. */
 import type { FeatureState, FeatureStatus, Status } from '../../api/status.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
+import { NOT_SPLIT, UNCHECKED } from '../status/phrases.ts';
 import { bar } from './bar.ts';
 import { waitingBehind } from './requests.ts';
-import { accent, bad, bold, dim, facts, row, warning, type Paint } from './style.ts';
+import { accent, bad, bold, dim, facts, row, shortCommit, warning, type Paint } from './style.ts';
 
 const BAR_WIDTH = 20;
 
@@ -24,11 +25,22 @@ export function featuresRow({ features, passing, total }: Status, width: number)
     tally('skipped', dim),
     tally('todo', dim),
   );
-  return row('Features', total > 0 ? counts : 'no plan yet', width);
+  const criteria = features.flatMap((feature) => feature.criteria ?? []);
+  const judged = criteria.filter(({ verdict, cases }) => verdict && cases.length === 0).length;
+  const whole = features.filter(({ state, criteria: split }) => state === 'passing' && !split).length;
+  const proven = facts(
+    criteria.length > judged && `${criteria.length - judged} proven by a case`,
+    judged > 0 && `${judged} judged`,
+    whole > 0 && dim(`${count(whole, 'check')} ${NOT_SPLIT}`),
+  );
+  return [
+    ...row('Features', total > 0 ? counts : 'no plan yet', width),
+    ...(proven ? row('Criteria', proven, width) : []),
+  ];
 }
 
 /** Everything that makes "passing" mean less than it seems to, or that holds work up. */
-export function caveatRows({ features, deniedHosts }: Status, width: number): string[] {
+export function caveatRows({ features, deniedHosts, uncheckedCommit }: Status, width: number): string[] {
   const caveat = (label: string, items: string[], meaning: string): string[] =>
     items.length > 0 ? row(label, `${warning(listed(items))}\n${dim(meaning)}`, width) : [];
   const having = (test: (feature: FeatureStatus) => unknown): string[] => idsOf(features.filter(test));
@@ -36,9 +48,19 @@ export function caveatRows({ features, deniedHosts }: Status, width: number): st
   const stranded = waitingBehind(features)(skipped);
   return [
     ...caveat(
+      'Unchecked',
+      uncheckedCommit ? [shortCommit(uncheckedCommit)] : [],
+      `${UNCHECKED} pawl verify runs them.`,
+    ),
+    ...caveat(
+      'Reworded',
+      having(({ reworded }) => reworded),
+      'Proven only against earlier criteria.',
+    ),
+    ...caveat(
       'Claimed',
       having(({ state }) => state === 'claimed'),
-      'Marked done, but no check has proven it.',
+      'Marked done, but Pawl has seen no check prove it.',
     ),
     ...caveat(
       'Weak proof',

@@ -56,6 +56,16 @@ export function outcomeOf({ outcome, endedAt, agentStarted }: SessionRecord, { l
       return dim(`· repaired ${oneLine(listed(outcome.checks))}`);
     case 'checks-upheld':
       return dim(`· upheld ${oneLine(listed(outcome.checks))}`);
+    case 'cases-added':
+      return dim(`· added cases to ${oneLine(listed(outcome.checks))}`);
+    case 'looked-again':
+      return dim('· took a second look');
+    case 'tests-accepted':
+      return dim('· accepted the changed tests');
+    case 'tests-refused':
+      return dim('· did not accept the changed tests');
+    case 'cleared':
+      return dim(`· ${oneLine(listed(outcome.checks))} was at fault, not this work`);
     case 'turned-back':
       return bad(`✗ ${oneLine(outcome.setback.summary, 300)}`);
     case 'asked':

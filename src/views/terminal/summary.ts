@@ -37,6 +37,7 @@ function totalRows({ status }: RunResult, { state: { run }, caught }: ViewState,
   const catches = [
     caught.check && bad(`${caught.check} false "done"`),
     caught.regression && bad(count(caught.regression, 'regression')),
+    caught['tests-changed'] && bad(`${count(caught['tests-changed'], 'change')} to tests`),
   ].filter((text) => typeof text === 'string');
   const landed = listed([...new Set(run.landed)].map(named), MOST_LANDED_NAMED);
   const [now, ever] = [run, status].map(({ spent, unknownCosts }) => costText(spent, unknownCosts > 0));

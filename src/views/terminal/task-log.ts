@@ -1,7 +1,11 @@
+import type { FeatureStatus } from '../../api/status.ts';
+import { nameOf } from '../../model/chores.ts';
 import type { TranscriptEntry } from '../../protocol/job.ts';
 import { leftOutPhrases } from '../../protocol/left-out.ts';
 import { listed, oneLine, plain } from '../../system/text.ts';
 import { costOf, type SessionRecord, type TaskHistory } from '../status/history.ts';
+import { NOT_SPLIT, REVISIONS } from '../status/phrases.ts';
+import { criteriaLines } from './criteria.ts';
 import { hang, indent, wrap } from './layout.ts';
 import type { Page } from './page.ts';
 import { lengthOf, outcomeOf, type Present } from './session-list.ts';
@@ -41,23 +45,39 @@ export function sessionLog(
   ];
 }
 
-/** What was proven of a task in the end. */
+/** What was proven of a task in the end. `feature` is what the branch says, which a clone knows too. */
 export function verdictRows(
-  { proof, landing, reopenings, sessions }: TaskHistory,
+  task: TaskHistory | undefined,
+  feature: FeatureStatus | undefined,
   now: number,
   width: number,
 ): string[] {
+  const { reopenings = [], sessions = [] } = task ?? {};
+  const {
+    proof,
+    commit,
+    title,
+    criteria,
+    revisions = [],
+    judged = [],
+  }: Partial<FeatureStatus> = feature ?? task?.landing ?? {};
   const seen =
-    proof?.proof.against === 'before'
-      ? `its check failed at ${shortCommit(proof.proof.commit)}, without the work`
+    proof?.against === 'before'
+      ? `its check failed at ${shortCommit(proof.commit)}, without the work`
       : warning('weak: its check failed only against a blank app');
+  const lines = (room: number): string[] =>
+    criteria ? criteriaLines(feature!, room, { withCases: true }) : [dim(NOT_SPLIT)];
   return [
     ...reopenings.flatMap(({ at, setback }) =>
       row('Reopened', `${moment(at, now)} ${bad(oneLine(setback.summary, 300))}`, width),
     ),
     ...(proof ? row('Proof', seen, width) : []),
-    ...(landing ? row('Landed', `${good(shortCommit(landing.commit))} ${oneLine(landing.title)}`, width) : []),
-    ...(landing?.judged ?? []).flatMap((verdict) => row('Judged', oneLine(verdict, 1000), width)),
-    ...row('Spent', costOf(sessions), width),
+    ...(feature?.state === 'passing' ? row('Criteria', lines, width) : []),
+    ...revisions.flatMap(({ kind, task: by, text }) =>
+      row('Revised', oneLine(`${REVISIONS[kind]}, for ${nameOf(by)}. ${text ?? ''}`, 600), width),
+    ),
+    ...(commit ? row('Landed', `${good(shortCommit(commit))} ${oneLine(title!)}`, width) : []),
+    ...judged.flatMap((verdict) => row('Judged', oneLine(verdict, 1000), width)),
+    ...(task ? row('Spent', costOf(sessions), width) : []),
   ];
 }

@@ -45,6 +45,9 @@ export function applyToView(view: ViewState, event: PawlEvent): void {
       if (isCodersWork(view, event.task))
         view.caught[event.setback.reason] = (view.caught[event.setback.reason] ?? 0) + 1;
       break;
+    case 'dispute-won':
+      for (const reason of event.refunded) view.caught[reason] = Math.max(0, (view.caught[reason] ?? 0) - 1);
+      break;
     default:
   }
 }

@@ -8,7 +8,7 @@ import { onLines } from '../../system/json-lines.ts';
 import { endProcesses } from '../../system/processes.ts';
 import { browserArguments, PLAYWRIGHT_CLI } from '../browser.ts';
 import type { FromReporter, SuiteOptions } from '../playwright/messages.ts';
-import { CannotRun, wholeCheck, type CheckKind, type CheckRun } from './kind.ts';
+import { CannotRun, withoutCases, type CheckKind, type CheckRun } from './kind.ts';
 import { seal } from './seal.ts';
 
 /** The list travels in the environment, where no other process can change it, and a variable holds 128 KB. */
@@ -30,7 +30,7 @@ async function runBrowserChecks(run: CheckRun): Promise<void> {
   const { job, provisions } = assignment;
   const files = run.files.slice(0, MOST_AT_ONCE);
   const failAll = (output: string): void => {
-    for (const file of files) run.onAttempt(wholeCheck(file, 'failed', output));
+    for (const file of files) run.onAttempt(withoutCases(file, 'failed', output));
   };
   if (!provisions.browser) throw new CannotRun('There is no Chromium to run browser checks with.');
   if (app.state.kind !== 'serving') return failAll(NO_SERVER);
@@ -74,7 +74,7 @@ async function runBrowserChecks(run: CheckRun): Promise<void> {
         const { attempt } = message;
         attempts++;
         run.onAttempt(
-          tampered() ? wholeCheck(attempt.file, 'failed', 'Something changed the compiled checks.') : attempt,
+          tampered() ? withoutCases(attempt.file, 'failed', 'Something changed the compiled checks.') : attempt,
         );
       }
       // Every verdict is in, so there is no need to wait for browsers to close politely.

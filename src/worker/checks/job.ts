@@ -2,10 +2,13 @@ import { join } from 'node:path';
 import type { ChecksJob, ChecksResult } from '../../protocol/job.ts';
 import type { Assignment } from '../../protocol/messages.ts';
 import { App } from '../app.ts';
+import { Workspace } from '../workspace.ts';
+import { Inquiry } from './inquiry.ts';
 import { AppFailed, CannotRun } from './kind.ts';
 import { kindOf } from './kinds.ts';
 import { Replay } from './replay.ts';
 import { seal } from './seal.ts';
+import { Stand } from './stand.ts';
 
 export async function runChecksJob(assignment: Assignment<ChecksJob>): Promise<ChecksResult> {
   const app = await App.for(assignment);
@@ -31,18 +34,29 @@ async function check(assignment: Assignment<ChecksJob>, app: App): Promise<Check
     const file = tampered();
     if (file) throw new AppFailed(`The app changed ${job.checksFolder}/${file}, which it may not do.`);
   };
-  const restart = async (): Promise<void> => {
+  const workspace = new Workspace(assignment);
+  const afterStart = job.afterStart ?? job.commit;
+  const start = async (): Promise<void> => {
     const state = await app.start();
     if (state.kind === 'failed') throw new AppFailed(state.detail);
     refuseTampering();
     const needsPage = job.expect === 'fail-blank' || (job.expect === 'fail' && opensPages);
     if (state.kind === 'no-server' && needsPage) await app.serveBlank();
+    workspace.noteReady();
+    await workspace.switchTree(job.commit, afterStart);
   };
+  const stand = new Stand(assignment, app, async () => {
+    await app.stop();
+    await workspace.switchTree(afterStart, job.commit);
+    await workspace.restore();
+    await start();
+  });
 
-  await restart();
-  const results = await new Replay(assignment, app, { failFast: job.failFast, width: job.width, restart }).run(
-    job.checks,
-  );
+  await start();
+  const wobbler = job.checks.find(({ file }) => file === job.inquiry);
+  const results = wobbler
+    ? [await new Inquiry(stand, wobbler).run(job.checks.filter((other) => other !== wobbler))]
+    : await new Replay(stand, job).run(job.checks);
   refuseTampering();
   return { kind: 'ran', results };
 }

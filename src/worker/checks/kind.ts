@@ -1,4 +1,5 @@
-import type { CheckResult } from '../../protocol/job.ts';
+import { criteriaIn, explainUncovered, uncovered } from '../../protocol/cases.ts';
+import type { Check, CheckResult } from '../../protocol/job.ts';
 import type { Assignment } from '../../protocol/messages.ts';
 import type { App } from '../app.ts';
 
@@ -21,27 +22,29 @@ export interface CheckRun {
   onAttempt: (attempt: CheckAttempt) => void;
 }
 
-/** A test of a spec, or else the check as a whole, named by its file. */
-export interface Case extends Pick<CheckResult, 'status' | 'output'> {
-  name: string;
-}
-
-/** One run of one check. It ends at the first case that does not pass. */
-export interface CheckAttempt extends Pick<CheckResult, 'file' | 'ms' | 'judged'> {
-  cases: Case[];
+/** One run of one check. */
+export interface CheckAttempt extends Pick<CheckResult, 'file' | 'status' | 'output' | 'cases' | 'ms' | 'judged'> {
   /** Paths of screenshots and traces. */
   attachments: string[];
 }
 
-export function wholeCheck(file: string, status: Case['status'], output: string, ms = 0): CheckAttempt {
-  return { file, cases: [{ name: file, status, output }], ms, judged: [], attachments: [] };
+export function withoutCases(file: string, status: CheckAttempt['status'], output: string): CheckAttempt {
+  return { file, status, output, cases: [], ms: 0, judged: [], attachments: [] };
 }
 
-/** A check passes if it has cases, and they all do. */
-export function verdictOf({ cases }: CheckAttempt): Pick<CheckResult, 'status' | 'output'> {
-  if (cases.length === 0) return { status: 'invalid', output: 'The check holds no test.' };
-  const { status, output } = cases.find((one) => one.status !== 'passed') ?? cases[0]!;
-  return { status, output };
+/** A run that ended well is no pass if one of its cases failed, or if it leaves out one of `criteria`. */
+export function heldTo({ criteria }: Check, attempt: CheckAttempt): CheckAttempt {
+  const { file, status, output, cases, judged } = attempt;
+  if (status !== 'passed') return attempt;
+  // The person's script may print the TAP of some tool whose failures it means to ignore.
+  const failed = cases.find((one) => one.status === 'failed' && (criteria || criteriaIn(one.name).length > 0));
+  if (failed) return { ...attempt, status: 'failed', output: `${output}\nError: "${failed.name}" failed.`.trim() };
+
+  const missing = uncovered(criteria ?? [], cases, judged);
+  if (missing.length > 0) return { ...attempt, status: 'invalid', output: explainUncovered(file, missing, cases) };
+  if (criteria && cases.length > 0 && cases.every((one) => one.status === 'empty'))
+    return { ...attempt, status: 'invalid', output: 'Every case of the check is skipped.' };
+  return { ...attempt, output: '' };
 }
 
 /** Checks could not be run at all, which says nothing about the app. */

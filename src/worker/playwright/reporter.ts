@@ -1,26 +1,29 @@
 import { readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join, relative } from 'node:path';
-import type { Reporter, Suite, TestCase, TestError, TestResult, TestStep } from '@playwright/test/reporter';
+import type { Reporter, Suite, TestCase, TestError, TestResult } from '@playwright/test/reporter';
 import { sendLine } from '../../system/json-lines.ts';
 import { excerpt, head, plain } from '../../system/text.ts';
-import type { Case, CheckAttempt } from '../checks/kind.ts';
+import type { CheckAttempt } from '../checks/kind.ts';
+import { casesOf } from './cases.ts';
 import { suiteOptions, type FromReporter } from './messages.ts';
+
+type Verdict = Pick<CheckAttempt, 'status' | 'output'>;
 
 interface Tally extends Pick<CheckAttempt, 'cases' | 'ms' | 'judged' | 'attachments'> {
   testsLeft: number;
-  assertions: number;
+  /** Of the first test that did not pass. */
+  verdict?: Verdict;
 }
+
+const PASSED: Verdict = { status: 'passed', output: '' };
 
 /** Reports each spec file's cases, on a channel that neither the app nor the specs' own processes have. */
 export default class PawlReporter implements Reporter {
   readonly #options = suiteOptions();
   readonly #channel = new Socket({ fd: 3, readable: false }).unref();
   readonly #open = new Map<string, Tally>(
-    this.#options.files.map((file) => [
-      file,
-      { testsLeft: 0, assertions: 0, cases: [], ms: 0, judged: [], attachments: [] },
-    ]),
+    this.#options.files.map((file) => [file, { testsLeft: 0, cases: [], ms: 0, judged: [], attachments: [] }]),
   );
   readonly #errors: string[] = [];
 
@@ -37,7 +40,7 @@ export default class PawlReporter implements Reporter {
     if (suite.allTests().length === 0) return;
     for (const test of suite.allTests()) this.#open.get(this.#fileOf(test))!.testsLeft++;
     for (const [file, tally] of this.#open) {
-      if (tally.testsLeft === 0) this.#conclude(file);
+      if (tally.testsLeft === 0) this.#conclude(file, 'The check holds no test.');
     }
   }
 
@@ -50,7 +53,7 @@ export default class PawlReporter implements Reporter {
     const tally = this.#open.get(file);
     if (!tally || result.status === 'interrupted') return;
     tally.ms += result.duration;
-    tally.assertions += assertionsIn(result.steps);
+    tally.cases.push(...casesOf(test, result));
     tally.judged.push(
       ...result.annotations.flatMap(({ type, description }) => (type === 'judged' && description) || []),
     );
@@ -58,13 +61,12 @@ export default class PawlReporter implements Reporter {
       ...result.attachments.flatMap(({ path }) => (path && /\.(png|jpe?g|zip)$/.test(path) ? path : [])),
     );
 
-    const { status, output } = judge(test, result);
     if (result.errors[0]?.message?.startsWith('Error: browserType.launch'))
       return this.#send({ type: 'no-browser', detail: describeFailure(test, result) });
-    tally.cases.push({ name: test.title, status, output: this.#local(output) });
-    if (status !== 'passed') this.#conclude(file);
-    else if (--tally.testsLeft === 0)
-      this.#conclude(file, tally.assertions > 0 ? undefined : 'The check asserts nothing: it never calls expect.');
+    tally.verdict ??= faultOf(test, result);
+    if (--tally.testsLeft > 0 && !(tally.verdict && this.#options.stopAtFailure)) return;
+    const isSilent = !tally.verdict && tally.cases.every(({ status }) => status === 'empty');
+    this.#conclude(file, isSilent ? 'The check asserts nothing: it never calls expect.' : undefined);
   }
 
   /** One file that cannot be loaded stops them all. It gets the blame, and the others are left to be run again. */
@@ -82,11 +84,11 @@ export default class PawlReporter implements Reporter {
 
   /** `invalid` says what is wrong with the file as a whole. */
   #conclude(file: string, invalid?: string): void {
-    const { cases, ms, judged, attachments } = this.#open.get(file)!;
+    const { testsLeft: _left, verdict, ...tally } = this.#open.get(file)!;
     this.#open.delete(file);
-    if (invalid) cases.push({ name: file, status: 'invalid', output: this.#local(invalid) });
-    this.#send({ type: 'attempt', attempt: { file, cases, ms, judged, attachments } });
-    const stops = this.#options.stopAtFailure && cases.at(-1)?.status === 'failed';
+    const { status, output }: Verdict = invalid ? { status: 'invalid', output: invalid } : (verdict ?? PASSED);
+    this.#send({ type: 'attempt', attempt: { file, status, output: this.#local(output), ...tally } });
+    const stops = this.#options.stopAtFailure && status === 'failed';
     if (this.#open.size === 0 || stops) this.#send({ type: 'done' });
   }
 
@@ -105,22 +107,16 @@ export default class PawlReporter implements Reporter {
   }
 }
 
-function judge(test: TestCase, result: TestResult): Omit<Case, 'name'> {
+function faultOf(test: TestCase, result: TestResult): Verdict | undefined {
   if (result.status === 'skipped') return { status: 'invalid', output: `"${test.title}" is skipped.` };
   if (result.status !== 'passed')
     return { status: 'failed', output: excerpt(describeFailure(test, result), 3000) + pageOutline(result) };
   if (test.expectedStatus !== 'passed') return { status: 'invalid', output: `"${test.title}" is marked to fail.` };
-  return { status: 'passed', output: '' };
+  return undefined;
 }
 
 function describeFailure(test: TestCase, result: TestResult): string {
   return [`${test.title}:`, ...result.errors.map(describe)].join('\n');
-}
-
-/** What hooks and fixtures assert is about the set-up, not about the feature. */
-function assertionsIn(steps: TestStep[]): number {
-  const own = steps.filter((step) => step.category !== 'hook' && step.category !== 'fixture');
-  return own.reduce((sum, step) => sum + Number(step.category === 'expect') + assertionsIn(step.steps), 0);
 }
 
 function describe(error: TestError): string {

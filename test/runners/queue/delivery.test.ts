@@ -6,7 +6,15 @@ const JOB = { kind: 'checks', checks: [{ file: 'checks/a.sh' }] };
 describe('a delivery', () => {
   const checked = (file) => ({ event: { type: 'checked', file } });
   const ran = (...files) => {
-    const results = files.map((file) => ({ file, status: 'passed', output: '', ms: 1, evidence: [], judged: [] }));
+    const results = files.map((file) => ({
+      file,
+      status: 'passed',
+      output: '',
+      cases: [],
+      ms: 1,
+      evidence: [],
+      judged: [],
+    }));
     return { saved: false, result: { kind: 'ran', results } };
   };
   async function hear(...pieces) {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Journal } from '../../../src/journal/journal.ts';
-import { checksOf, project } from '../../support/project.ts';
+import { agent, checksOf, project } from '../../support/project.ts';
 import { landed, started } from '../terminal-events.ts';
 import { see, urlOf, useBrowser } from './browser.ts';
 
@@ -10,7 +10,11 @@ const open = useBrowser();
 test('it shows the spend by role and by feature, and the time left at the pace so far', async () => {
   const done = ['a', 'b', 'c'];
   const features = [...done.map((id) => ({ id, passes: true })), 'd', 'e', 'f', 'g'];
-  const p = project({ features, files: checksOf(...done) });
+  const p = project({
+    features,
+    files: { ...checksOf(...done), ...Object.fromEntries(done.map((id) => [`${id}.txt`, ''])) },
+  });
+  await p.pawl('run', '--max-iterations', '0', ...agent());
   // Holding the journal is what makes a run live.
   const journal = await Journal.open(`${p.dir}/.git/pawl`, 0);
   onTestFinished(() => journal.close());

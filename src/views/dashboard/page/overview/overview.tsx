@@ -1,6 +1,7 @@
 import './overview.css';
 import type { ReactNode } from 'react';
 import { count, listed } from '../../../../system/text.ts';
+import { UNCHECKED } from '../../../status/phrases.ts';
 import type { Overview } from '../../overview.ts';
 import { Card } from '../parts/card.tsx';
 import { useFirst } from '../parts/more.tsx';
@@ -20,6 +21,7 @@ export function OverviewView({ overview }: { overview: Overview }): ReactNode {
   const warnings = [
     lastRun && !['done', 'blocked'].includes(lastRun.outcome) && lastRun.message,
     workers?.problem,
+    overview.uncheckedCommit && `${UNCHECKED} pawl verify runs them.`,
     deniedHosts.length > 0 && `The sandbox refused ${listed(deniedHosts)}. allowHosts in pawl.json allows a host.`,
   ].filter((text) => typeof text === 'string');
   return (

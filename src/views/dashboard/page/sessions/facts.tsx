@@ -30,6 +30,16 @@ export function endingOf({ outcome }: SessionRecord, running: boolean): { tone: 
       return { tone: 'passing', word: 'Repaired checks', reason: listed(outcome.checks) };
     case 'checks-upheld':
       return { tone: 'passing', word: 'Upheld checks', reason: listed(outcome.checks) };
+    case 'cases-added':
+      return { tone: 'passing', word: 'Added cases', reason: listed(outcome.checks) };
+    case 'looked-again':
+      return { tone: 'passing', word: 'Took a second look', reason: listed(outcome.checks) };
+    case 'tests-accepted':
+      return { tone: 'passing', word: 'Accepted the changed tests' };
+    case 'tests-refused':
+      return { tone: 'blocked', word: 'Did not accept the changed tests' };
+    case 'cleared':
+      return { tone: 'todo', word: 'Not at fault', reason: `A ruling repaired ${listed(outcome.checks)}.` };
     case 'turned-back':
       return { tone: 'blocked', word: 'Turned back', reason: outcome.setback.summary };
     case 'asked':

@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import { nameOf } from '../../../../model/chores.ts';
+import { REVISIONS } from '../../../status/phrases.ts';
 import type { FeatureRow } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
 import { Card } from '../parts/card.tsx';
@@ -7,7 +9,7 @@ import { Moment, Output } from './moment.tsx';
 
 export function Proof({ task, row }: { task: TaskDetail; row: FeatureRow }): ReactNode {
   const { check, landing } = task;
-  const proof = row.proof ?? task.proof?.proof;
+  const proof = row.state === 'passing' || check?.author !== 'draft' ? row.proof : task.proof?.proof;
   const output = task.proof?.output && <Output text={task.proof.output} />;
   return (
     <Card title="Proof" aside={row.flaky && 'Its check has failed at random'}>
@@ -26,17 +28,22 @@ export function Proof({ task, row }: { task: TaskDetail; row: FeatureRow }): Rea
         {!proof && check?.author === 'person' && (
           <Moment tone="skipped" title="You wrote the check" remark="so it is trusted as it is" />
         )}
+        {row.revisions?.map(({ kind, task: by, text }, index) => (
+          <Moment key={index} tone="question" title={REVISIONS[kind]} remark={`for ${nameOf(by)}`}>
+            {text && <p className="prose">{text}</p>}
+          </Moment>
+        ))}
         {row.state === 'passing' ? (
           <Moment
             tone="passing"
-            title={row.commit ? <>Passed at {short(row.commit)}</> : 'Marked as passing, with a check'}
-            remark={landing ? <When at={landing.at} /> : !row.commit && 'Pawl did not land it'}
+            title={row.commit ? <>Passed at {short(row.commit)}</> : 'Pawl saw its check pass'}
+            remark={landing && <When at={landing.at} />}
           />
         ) : (
           <Moment
             tone={row.state === 'claimed' ? 'claimed' : 'todo'}
             title={row.state === 'claimed' ? 'Marked done elsewhere' : 'Not proven yet'}
-            remark={!check && 'it has no check'}
+            remark={row.reworded ? 'its criteria have been reworded' : !check && 'it has no check'}
           />
         )}
       </ol>

@@ -1,0 +1,102 @@
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import promiseSpawn from '@npmcli/promise-spawn';
+import { kindOfFolder } from '../protocol/file-kinds.ts';
+import { DEPENDENCY_FOLDERS, isLockfile } from '../protocol/layout.ts';
+import { SPARE_GIT_FOLDER, type Assignment } from '../protocol/messages.ts';
+import { Git, listOf, NO_USER_CONFIG } from '../repo/git.ts';
+import { changedSince, isInside, remove } from '../system/files.ts';
+import { placeFiles } from './furnish.ts';
+
+/** A job's files, from inside the sandbox. It makes a restart fresh for an app that keeps data outside `DATA_DIR`. */
+export class Workspace {
+  /** In a session, this has a git folder that the agent has no reason to disturb. */
+  readonly git: Git;
+  readonly #assignment: Assignment;
+  /** As old as the moment at which the app was last ready. */
+  readonly #ready: string;
+
+  constructor(assignment: Assignment) {
+    const { job, provisions, env } = assignment;
+    const { workspace, scratch } = provisions;
+    const GIT_DIR = job.kind === 'session' ? join(scratch, SPARE_GIT_FOLDER) : join(workspace, '.git');
+    this.git = new Git(workspace, env, { ...NO_USER_CONFIG, GIT_DIR, GIT_WORK_TREE: workspace });
+    this.#assignment = assignment;
+    this.#ready = join(scratch, 'ready');
+  }
+
+  noteReady(): void {
+    writeFileSync(this.#ready, '');
+  }
+
+  /** Changes the files in which two commits differ, and no others. */
+  async switchTree(from: string, to: string): Promise<void> {
+    if (from === to) return;
+    const paths = await this.git.fields(['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules', from, to]);
+    if (paths.length === 0) return;
+    // git will not remove a file that its index does not have.
+    await this.git.text(['read-tree', '--reset', '-i', from]);
+    const args = [
+      'restore',
+      `--source=${to}`,
+      '--staged',
+      '--worktree',
+      '--pathspec-from-file=-',
+      '--pathspec-file-nul',
+    ];
+    await this.git.text(args, listOf(paths));
+  }
+
+  /** For a job with no agent: takes back all that the app and the checks have written, but for installs and builds. */
+  async restore(): Promise<void> {
+    const { job, provisions, env } = this.#assignment;
+    const modified = (await this.git.fields(['ls-files', '-z', '--modified'])).filter((path) => !isLockfile(path));
+    if (modified.length > 0) await this.git.try(['checkout-index', '--force', '-z', '--stdin'], listOf(modified));
+
+    for (const entry of await this.#untracked([])) {
+      const path = join(provisions.workspace, entry);
+      const kind = entry.endsWith('/') ? kindOfFolder(basename(entry)) : undefined;
+      const stays = kind === 'cache' || (kind === 'built' && !(await changedSince(this.#ready, [path])));
+      if (!stays && !isInside(entry, job.checksFolder)) remove(path);
+    }
+    placeFiles(provisions);
+
+    const elsewhere = [env.HOME!, provisions.temporary, ...provisions.privateFolders];
+    const data = ['(', '-cnewer', this.#ready, '-o', '-name', '*.db', '-o', '-name', '*.sqlite*', ')'];
+    const search = [
+      ...elsewhere,
+      '-mindepth',
+      '1',
+      '-xdev',
+      ...data,
+      '(',
+      '-type',
+      'f',
+      '-o',
+      '-empty',
+      ')',
+      '-delete',
+    ];
+    // What cannot be removed is a mount of the sandbox's.
+    await promiseSpawn('find', search).catch(() => {});
+  }
+
+  /** The ignored files and folders that could be an app's data. */
+  async ignored(): Promise<string[]> {
+    const entries = await this.#untracked(['--ignored', '--exclude-standard']);
+    const isHanded = (entry: string): boolean =>
+      this.#assignment.provisions.files.some(({ path }) => path === entry || path.startsWith(entry));
+    return entries.filter((entry) => !isHanded(entry) && !kindOfFolder(basename(entry)));
+  }
+
+  /** A folder that holds nothing tracked is one entry, which ends with a slash, unless dependencies are in it. */
+  async #untracked(flags: string[]): Promise<string[]> {
+    const listing = ['ls-files', '-z', '--others', '--directory'];
+    const installs = DEPENDENCY_FOLDERS.flatMap((name) => ['-x', name]);
+    const [entries, installed] = await Promise.all([
+      this.git.fields([...listing, ...flags]),
+      this.git.fields([...listing, '--ignored', ...installs]),
+    ]);
+    return entries.filter((entry) => !installed.some((folder) => folder.startsWith(entry)));
+  }
+}
