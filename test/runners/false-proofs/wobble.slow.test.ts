@@ -145,13 +145,13 @@ test.each(['package.json', 'deps.txt'])('a dependency that leaves %s leaves the 
 test('before Done, an app that starts only on what earlier commits generated is repaired', async () => {
   const files = {
     'init.sh':
-      '[ -d node_modules ] || { mkdir node_modules; touch node_modules/library; }; node generate.js; [ ! -f a.txt ] || test -f node_modules/client',
+      '[ -d node_modules ] || { mkdir node_modules; touch node_modules/library; }; node generate.js; [ ! -f app.js ] || test -f node_modules/client',
     'generate.js': '',
     ...checksOf('a', 'b'),
   };
   const generates = { 'generate.js': `require('fs').writeFileSync('node_modules/client', '')` };
   const p = project({ features: ['a', 'b'], files });
-  const script = when("is coder a || is coder ''", generates, 'touch a.txt') + 'is coder b && : > generate.js';
+  const script = when("is coder a || is coder ''", generates, 'touch a.txt app.js') + 'is coder b && : > generate.js';
   expect((await p.pawl('run', ...agent(script))).status).toBe(0);
   expect(p.subjects().at(-1)).toBe("fix: repair the project's own check");
   expect(p.prompts().at(-1)).toContain('does not start on a clean install');
