@@ -1,5 +1,6 @@
 // How soon the dashboard shows a large project.
 import { execFileSync, spawn } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -7,7 +8,9 @@ import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { JOURNAL_FORMAT } from '../dist/model/events.js';
 import { shipped } from '../dist/package.js';
-import { trailersFor } from '../dist/project/proofs.js';
+import { criteriaHash } from '../dist/plan/criteria.js';
+import { newRecord, recordText } from '../dist/project/proofs.js';
+import { trailersFor } from '../dist/project/trailers.js';
 import { findChromium } from '../dist/sandbox/chromium.js';
 import { ms, report } from './measure.js';
 
@@ -37,12 +40,28 @@ function planOf(size) {
 /** A stream for git fast-import: the plan, and then a commit for each landing. */
 function commitsOf(features) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
-  const commit = (message, path, text) =>
-    `commit refs/heads/main\ncommitter Pawl <pawl@localhost> 0 +0000\n${data(message)}M 644 inline ${path}\n${data(text)}`;
-  const landings = features
-    .filter(({ passes }) => passes)
-    .map(({ id }) => commit(`feat(${id})\n\n${trailersFor(id, { criteria: '0' })}`, `checks/${id}.sh`, 'true'));
-  return commit('Plan', 'feature_list.json', JSON.stringify({ features })) + landings.join('');
+  const commit = (message, files) =>
+    `commit refs/heads/main\ncommitter Pawl <pawl@localhost> 0 +0000\n${data(message)}` +
+    Object.entries(files)
+      .map(([path, text]) => `M 644 inline ${path}\n${data(text)}`)
+      .join('');
+  const landing = (feature) => {
+    const [id, digest, check] = [feature.id, criteriaHash(feature), `checks/${feature.id}.sh`];
+    const files = [{ path: check, blob: hash('sha1', 'blob 4\0true'), author: 'tester' }];
+    const proof = recordText(newRecord({ id, digest, passed: true, check, files }));
+    return commit(`feat(${id})\n\n${trailersFor(id, { criteria: digest })}`, {
+      [check]: 'true',
+      [`.pawl/proofs/${id}.json`]: proof,
+    });
+  };
+  const plan = commit('Plan', { 'feature_list.json': JSON.stringify({ features }) });
+  return (
+    plan +
+    features
+      .filter(({ passes }) => passes)
+      .map(landing)
+      .join('')
+  );
 }
 
 function journalOf(features) {

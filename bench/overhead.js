@@ -59,7 +59,11 @@ export function commands() {
     depends_on,
     passes: index < 5000,
   }));
-  return withProject({ features, files: checksOf(...ids(5000)) }, async ({ dir, env }) => {
+  const checks = Object.fromEntries(ids(5000).map((id) => [`checks/${id}.sh`, 'true']));
+  return withProject({ features, files: checks }, async (project) => {
+    const { dir, env } = project;
+    // This leaves a proof for each feature that is marked done.
+    await project.pawl('run', '--max-iterations', '0', ...agent());
     const command = (program, ...args) =>
       medianOf(11, () => timed(() => spawnSync(program, args, { cwd: dir, env, maxBuffer: Infinity })));
     report('pawl --help', ms(await command(process.execPath, CLI, '--help')));

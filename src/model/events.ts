@@ -206,8 +206,8 @@ export interface Work {
   reopens?: string[];
   /** Its latest session changed the code. */
   edited?: boolean;
-  /** The project's own tests, and the scripts and settings for them, that it changes or deletes. */
-  tests?: { files: string[]; digest: string };
+  /** The project's own tests, and the scripts and settings for them, that it changes. `cut` is all but edits of tests. */
+  tests?: { files: string[]; cut?: string[]; digest: string };
   /** Files whose conflict markers are still there. */
   conflicts?: string[];
   /** No session made it: the feature was claimed, or its check passed already. */

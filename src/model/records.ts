@@ -46,7 +46,9 @@ export function recordsForLanding(base: Project, state: State, candidate: Resolv
   for (const check of candidate.repairs ? task.repaired : []) note(idOf(check), { kind: 'repair' });
   for (const check of task.secondLook.done) note(idOf(check), { kind: 'second-look' });
   const accepted = acceptedTests(candidate);
+  const { cut = [] } = task.work?.tests ?? {};
   if (accepted) note(own, { kind: 'accepted-tests', text: accepted });
+  else if (cut.length > 0) note(own, { kind: 'cut-tests', text: listed(cut, 20) });
   return Array.from(records.values(), (record) => withQuirks(record, state));
 }
 

@@ -37,9 +37,15 @@ const schema = z.object({
   cases: z.array(z.object({ name: text, with: outcome, without: outcome.optional() })).default([]),
   verdicts: texts,
   alone: z.boolean().optional(),
-  /** What testers have done to the check, or allowed, for the sake of `task`. */
+  /** What was done to the check, or to the project's tests, for the sake of `task`. */
   revisions: z
-    .array(z.object({ kind: z.enum(['repair', 'second-look', 'accepted-tests']), task: text, text: text.optional() }))
+    .array(
+      z.object({
+        kind: z.enum(['repair', 'second-look', 'accepted-tests', 'cut-tests']),
+        task: text,
+        text: text.optional(),
+      }),
+    )
     .default([]),
 });
 

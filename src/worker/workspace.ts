@@ -49,15 +49,16 @@ export class Workspace {
 
   /** For a job with no agent: takes back all that the app and the checks have written, but for installs and builds. */
   async restore(): Promise<void> {
-    const { job, provisions, env } = this.#assignment;
-    const modified = (await this.git.fields(['ls-files', '-z', '--modified'])).filter((path) => !isLockfile(path));
+    const { provisions, env } = this.#assignment;
+    const listed = await this.#list(['--modified']);
+    const modified = listed.modified.filter((path) => !isLockfile(path));
     if (modified.length > 0) await this.git.try(['checkout-index', '--force', '-z', '--stdin'], listOf(modified));
 
-    for (const entry of await this.#untracked([])) {
+    for (const entry of listed.untracked) {
       const path = join(provisions.workspace, entry);
       const kind = entry.endsWith('/') ? kindOfFolder(basename(entry)) : undefined;
       const stays = kind === 'cache' || (kind === 'built' && !(await changedSince(this.#ready, [path])));
-      if (!stays && !isInside(entry, job.checksFolder)) remove(path);
+      if (!stays) remove(path);
     }
     placeFiles(provisions);
 
@@ -83,20 +84,24 @@ export class Workspace {
 
   /** The ignored files and folders that could be an app's data. */
   async ignored(): Promise<string[]> {
-    const entries = await this.#untracked(['--ignored', '--exclude-standard']);
+    const { untracked: entries } = await this.#list(['--ignored', '--exclude-standard']);
     const isHanded = (entry: string): boolean =>
       this.#assignment.provisions.files.some(({ path }) => path === entry || path.startsWith(entry));
     return entries.filter((entry) => !isHanded(entry) && !kindOfFolder(basename(entry)));
   }
 
-  /** A folder that holds nothing tracked is one entry, which ends with a slash, unless dependencies are in it. */
-  async #untracked(flags: string[]): Promise<string[]> {
+  /** A folder that holds nothing tracked is one entry, which ends with a slash. One with dependencies in it is left out. */
+  async #list(flags: string[]): Promise<Record<'modified' | 'untracked', string[]>> {
     const listing = ['ls-files', '-z', '--others', '--directory'];
-    const installs = DEPENDENCY_FOLDERS.flatMap((name) => ['-x', name]);
-    const [entries, installed] = await Promise.all([
-      this.git.fields([...listing, ...flags]),
-      this.git.fields([...listing, '--ignored', ...installs]),
-    ]);
-    return entries.filter((entry) => !installed.some((folder) => folder.startsWith(entry)));
+    const entries = await this.git.fields([...listing, '-t', ...flags]);
+    const tagged = (tag: string): string[] => entries.flatMap((entry) => (entry[0] === tag ? entry.slice(2) : []));
+    const untracked = tagged('?').filter((entry) => !isInside(entry, this.#assignment.job.checksFolder));
+    const installed = untracked.some((entry) => entry.endsWith('/'))
+      ? await this.git.fields([...listing, '--ignored', ...DEPENDENCY_FOLDERS.flatMap((name) => ['-x', name])])
+      : [];
+    return {
+      modified: tagged('C'),
+      untracked: untracked.filter((entry) => !installed.some((folder) => folder.startsWith(entry))),
+    };
   }
 }

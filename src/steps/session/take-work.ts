@@ -9,6 +9,7 @@ import { testChangesIn } from '../../project/own-tests.ts';
 import type { Project } from '../../project/project.ts';
 import { NOTES_FILE, projectCheck, refNameOf } from '../../protocol/layout.ts';
 import type { LeftOut } from '../../protocol/left-out.ts';
+import { isTestFile } from '../../protocol/test-files.ts';
 import { writeCommit } from '../../repo/commit.ts';
 import type { Change, Repository } from '../../repo/repository.ts';
 import { allowedChanges } from '../../roles/permissions.ts';
@@ -93,5 +94,6 @@ async function testsChangedBy(repository: Repository, project: Project, changes:
   const weakening = (await testChangesIn(repository, project, changes)).filter(({ mayWeaken }) => mayWeaken);
   if (weakening.length === 0) return undefined;
   const digest = hash('sha256', JSON.stringify(weakening.map(({ path, result }) => [path, result]))).slice(0, 12);
-  return { files: weakening.map(({ path }) => path), digest };
+  const cut = weakening.flatMap(({ path, after }) => (after && isTestFile(path) ? [] : path));
+  return { files: weakening.map(({ path }) => path), cut, digest };
 }

@@ -130,11 +130,13 @@ export class Replay {
     if (failedAlone && retries > 1) retries--;
     // Tracing slows a run down, and one trace is enough.
     let traced: CheckAttempt | undefined;
+    // These runs end at the first case that fails, so the others are known from the first run.
+    const { cases } = failure;
     for (; retries > 0; retries--) {
       await this.#stand.freshApp();
       let attempt: CheckAttempt | undefined;
       const keep = { screenshot: Boolean(check.first), trace: !traced };
-      await this.#execute([check], keep, (latest) => (attempt = latest));
+      await this.#execute([check], keep, (latest) => (attempt = latest), true);
       if (!attempt) return;
       this.#isSpoiled = Boolean(check.alone) || (await this.#stand.app.hasDied());
       if (attempt.status === 'passed')
@@ -145,11 +147,20 @@ export class Replay {
 
     this.#failed = true;
     const said = failure.status === 'failed' && this.#stand.app.output();
-    this.#record({ ...failure, output: failure.output + (said ? `\nThe app's output:\n${tail(said, 800)}` : '') });
+    this.#record({
+      ...failure,
+      cases,
+      output: failure.output + (said ? `\nThe app's output:\n${tail(said, 800)}` : ''),
+    });
   }
 
-  #execute(checks: Check[], keep: CheckRun['keep'], onAttempt: CheckRun['onAttempt']): Promise<void> {
-    const { width = widthFor(checks.length), failFast: stopAtFailure } = this.#options;
+  #execute(
+    checks: Check[],
+    keep: CheckRun['keep'],
+    onAttempt: CheckRun['onAttempt'],
+    stopAtFailure = this.#options.failFast,
+  ): Promise<void> {
+    const { width = widthFor(checks.length) } = this.#options;
     return this.#stand.run(checks, { width, stopAtFailure, keep, signal: this.#signal, onAttempt });
   }
 

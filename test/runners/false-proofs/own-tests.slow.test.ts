@@ -48,6 +48,13 @@ test.each([
   expect([p.setbacks(), p.sessions()]).toEqual([[], ['coder a 1', 'tester a 1']]);
 });
 
+test('tests that are cut while they still pass are pointed out to the reviewer', async () => {
+  const p = project({ features: ['a'], files: FILES });
+  await p.pawl('run', ...agent('is coder && rm -r test'));
+  expect(proofOf(p, 'a').revisions).toEqual([{ kind: 'cut-tests', task: 'a', text: 'test/greeting.sh' }]);
+  expect(p.prompts({ reviews: true }).at(-1)).toContain('Doubtful: it removed tests');
+});
+
 const UPDATES = `is coder && { ${BREAKS}; echo 'grep -q bye greeting' > test/greeting.sh; }\n`;
 
 test("the feature's own tester accepts a test that had to change, in the same session", async () => {

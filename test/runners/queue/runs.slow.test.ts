@@ -19,6 +19,17 @@ describe.concurrent('a run with a queue', () => {
     expect(p.git('-C', cluster.remote, 'log', '--format=%s', 'main')).toBe('By hand');
   });
 
+  test('tries a check without the work, and the work with the old tests, on a worker', async (context) => {
+    const { project, start, worker } = await setUp(context);
+    const files = { 'test/old.sh': '[ ! -f a.txt ]', 'checks/_project.sh': 'for file in test/*; do bash $file; done' };
+    const p = project({ features: ['a'], files });
+    await worker('one');
+    const script = `is coder && { rm test/old.sh; touch test/new.sh; }
+      is tester a 1 && { echo 'bash test/new.sh' > checks/a.sh; report accept Fine; exit; }`;
+    expect((await start(p, script).done).status).toBe(0);
+    expect([p.events('tests-accepted').length, p.setbacks()]).toEqual([1, ['a no-usable-check']]);
+  });
+
   test("brings back a browser check's screenshot, and a long transcript in order", async (context) => {
     const { project, start, worker } = await setUp(context);
     const server = `require('http').createServer((_, r) => r.end(require('fs').existsSync('a.txt') ? 'Built' : '')).listen(process.env.PORT)`;
