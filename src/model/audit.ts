@@ -4,11 +4,12 @@ import type { AppFailed, CheckResult } from '../protocol/job.ts';
 import { projectCheck } from '../protocol/layout.ts';
 import { gistOf } from '../system/text.ts';
 import { isBuilt, type Situation } from './agenda.ts';
-import type { EventBody, Setback } from './events.ts';
+import type { EventBody } from './events.ts';
 import type { State } from './state.ts';
 import { describeFailures, failuresIn, suiteOf } from './suite.ts';
 import { firstError } from './task/blame.ts';
 import { needOf } from './task/next.ts';
+import type { Setback } from './task/parts.ts';
 import { resolveTask } from './task/resolve.ts';
 
 const lackingRecords = new WeakMap<Project, boolean>();

@@ -4,8 +4,9 @@ import { budgetUsedBy } from '../protocol/budget.ts';
 import { LONGEST_TIMER } from '../system/duration.ts';
 import type { Situation } from './agenda.ts';
 import { checkToSteady, choreOf, isOptional, steadyTask } from './chores.ts';
-import type { EventBody, Setback, WaitKind } from './events.ts';
+import type { EventBody, WaitKind } from './events.ts';
 import { FLAKY_TIMES, quirksOf, type Run } from './state.ts';
+import type { Setback } from './task/parts.ts';
 import type { ResolvedTask } from './task/resolve.ts';
 
 const TESTER_FAILURES = 3;

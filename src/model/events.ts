@@ -4,10 +4,10 @@
  * A *task* is a feature, named by its id, or a chore of Pawl's own, named `pawl:…`. A *step* is one decision being
  * carried out: a session, a proof, a gate run or an audit.
  */
-import type { Proof, ProofRecord } from '../project/proofs.ts';
+import type { Proof } from '../project/proofs.ts';
 import type { Role } from '../protocol/job.ts';
 import type { LeftOut } from '../protocol/left-out.ts';
-import type { Blob } from '../repo/repository.ts';
+import type { Comparison, Draft, Duty, Repairs, Setback, SetbackReason, Trial, Wording, Work } from './task/parts.ts';
 
 /** Stands in each `run-started` event. It goes up when an older Pawl could misread the journal. */
 export const JOURNAL_FORMAT = 2;
@@ -69,7 +69,7 @@ export type TaskEvent =
   | { type: 'proved'; step: string; task: string; proof?: Proof; output: string; trial?: Trial }
   /** The tree that the work would land on has changed, and what was seen without the work is no longer so. */
   | { type: 'proof-outdated'; step: string; task: string }
-  /** `_project.sh` has run with the branch's versions of the tests that the work changes. */
+  /** The checks that run them have run with the branch's versions of the tests that the work changes. */
   | { type: 'tests-compared'; step: string; task: string; comparison: Comparison }
   | { type: 'tests-accepted'; step: string; task: string; digest: string; text: string }
   /** The gate is green, but the coder has read every case of these checks. */
@@ -163,16 +163,6 @@ export interface Limits {
   trustClaims: boolean;
 }
 
-/** Enough of a feature to tell whether it is still the same one. */
-export interface Wording {
-  title: string;
-  /** A digest. */
-  criteria: string;
-}
-
-/** What a tester is there for: a new check, a dispute, further cases, or only a verdict on changed tests. */
-export type Duty = 'check' | 'ruling' | 'second-look' | 'tests';
-
 export interface SessionStart {
   task: string;
   wording?: Wording;
@@ -192,109 +182,4 @@ export interface SessionStart {
   resumed: boolean;
   /** Files that hold conflict markers at the start. */
   conflicts: string[];
-}
-
-/** A builder's changes. What would conflict between any two candidates is kept apart from the commit. */
-export interface Work {
-  base: string;
-  /** A child of `base` with the changes to the code, or `base` itself if there are none. */
-  commit: string;
-  notes: string;
-  /** The plan as a planning role left it. */
-  plan?: Blob;
-  /** The features that a reviewer sends back. */
-  reopens?: string[];
-  /** Its latest session changed the code. */
-  edited?: boolean;
-  /** The project's own tests, and the scripts and settings for them, that it changes. `cut` is all but edits of tests. */
-  tests?: { files: string[]; cut?: string[]; digest: string };
-  /** Files whose conflict markers are still there. */
-  conflicts?: string[];
-  /** No session made it: the feature was claimed, or its check passed already. */
-  unearned?: boolean;
-  /** Its session was cut short, so the next one goes on from here even on a last attempt. */
-  resumable?: boolean;
-  alreadyWorks?: boolean;
-  /** The coder's case against the checks that this work fails. */
-  dispute?: string;
-}
-
-export interface CheckFile {
-  path: string;
-  blob: Blob;
-  /** The blob that it replaces. */
-  replaces?: string;
-}
-
-/** A tester's new check, before it has landed. */
-export interface Draft {
-  check: string;
-  files: CheckFile[];
-  criteria: string;
-  /** It has to have a case for each criterion. One that 0.1.0 saved does not. */
-  split?: boolean;
-  /** Tests and helpers that its tester wrote, and was not allowed to. */
-  dropped?: string[];
-}
-
-/** Testers' changes to checks that exist, in rulings and second looks. */
-export interface Repairs {
-  files: CheckFile[];
-  /** The checks that the changes are meant for. */
-  checks: string[];
-  /** The person's files, which a ruling tried to change. */
-  refused?: string[];
-}
-
-/** What was seen of one version of a check. */
-export type CheckProof = Pick<
-  ProofRecord,
-  'id' | 'files' | 'failed' | 'absentAt' | 'split' | 'cases' | 'verdicts' | 'alone'
->;
-
-export interface Trial {
-  /** The commits of the work, and of the branch that it was put on. */
-  work: string;
-  base: string;
-  /** For each check that testers' files are part of. */
-  proofs: CheckProof[];
-  evidence: string[];
-}
-
-export interface Comparison extends Pick<Trial, 'work' | 'base'> {
-  /** What `_project.sh` printed, if it failed. */
-  failure?: string;
-}
-
-export type SetbackReason =
-  | 'check'
-  | 'regression'
-  | 'project-check'
-  | 'app'
-  | 'plan'
-  | 'dispute-lost'
-  | 'crash'
-  | 'time-out'
-  | 'unfinished'
-  | 'conflict'
-  | 'no-usable-check'
-  | 'tests-changed'
-  | 'review'
-  | 'reworded';
-
-export interface Setback {
-  reason: SetbackReason;
-  /** One line. */
-  summary: string;
-  detail: string;
-  checks?: string[];
-  evidence?: string[];
-  /** The tree on which `checks` failed. */
-  failedAt?: string;
-  /** It showed only as in a new clone. */
-  thorough?: boolean;
-  /** The commit that holds a crashed session's work. */
-  saved?: string;
-  /** For `unfinished` and `crash`: the session changed something. */
-  progressed?: boolean;
 }

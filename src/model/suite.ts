@@ -2,8 +2,9 @@ import { blobOf, isMarkedWithCheck, recordOf, type Project } from '../project/pr
 import type { Check, CheckResult } from '../protocol/job.ts';
 import { projectCheck } from '../protocol/layout.ts';
 import { excerpt } from '../system/text.ts';
-import type { EventBody, Setback } from './events.ts';
+import type { EventBody } from './events.ts';
 import { quirksOf, type State } from './state.ts';
+import type { Setback } from './task/parts.ts';
 import { criteriaFor } from './task/proof.ts';
 import type { ResolvedTask } from './task/resolve.ts';
 

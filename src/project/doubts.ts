@@ -5,7 +5,7 @@ const REVISIONS = {
   repair: 'a ruling changed its check',
   'second-look': 'a coder who had read its check made it pass',
   'accepted-tests': "it changed the project's own tests",
-  'cut-tests': 'it removed tests or changed how they run, though it passed them as they were',
+  'cut-tests': 'it removed tests, or changed how they run',
 };
 
 /** What makes a proof worth a closer look, the gravest first. */

@@ -1,15 +1,17 @@
 /** The project's own tests, and the scripts and settings that run them or the linter, as they differ between two trees. */
 import { basename, posix } from 'node:path';
-import { projectCheck } from '../protocol/layout.ts';
+import { isBrowserCheck, projectCheck } from '../protocol/layout.ts';
 import { isTestFile, isTestSettings } from '../protocol/test-files.ts';
 import type { Edit } from '../repo/commit.ts';
 import type { Change, Repository } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
 import { parseLine } from '../system/json-lines.ts';
 import { wordsOf } from '../system/text.ts';
-import type { Project } from './project.ts';
+import { blobOf, type Project } from './project.ts';
 
 const TEST_SCRIPT = /test|spec|e2e|lint|check|verify|validate|types?\b|format|^ci\b/i;
+const TEST_COMMAND =
+  /\b(vitest|jest|mocha|pytest|unittest|rspec|bats|make|(npm|pnpm|yarn|bun|deno|go|cargo) (run|test))\b|--test\b/;
 const MANIFEST_KEYS = ['jest', 'vitest', 'mocha', 'ava', 'nyc', 'c8', 'eslintConfig', 'eslintIgnore', 'prettier', 'xo'];
 const TOOL_TABLE = /^\[+tool\.(pytest|coverage|ruff|mypy|pyright|black|isort|pylint|tox)\b/;
 /** A command that is one script and nothing more. A project's own code would be given arguments. */
@@ -65,6 +67,15 @@ export async function testChangesIn(
     const [undo, redo] = [after ? { path, text: swap(is, was) } : whole.undo, { path, text: swap(was, is) }];
     return [{ ...change, undo, redo, result: swap('', is), mayWeaken: before !== undefined }];
   });
+}
+
+/** The project's own check, and the scripts among the features' checks that could run one of these files. */
+export async function checksThatRun(repository: Repository, project: Project, files: string[]): Promise<string[]> {
+  const scripts = [...project.checks.values()].filter((check) => !isBrowserCheck(check));
+  const texts = await repository.read(scripts.map((check) => blobOf(project, check)));
+  const names = files.flatMap((path) => (path.includes('/') ? [basename(path), `${path.split('/')[0]}/`] : path));
+  const runs = (text: string): boolean => TEST_COMMAND.test(text) || names.some((name) => text.includes(name));
+  return [projectCheck(project.checksFolder), ...scripts.filter((_, index) => runs(String(texts[index])))];
 }
 
 type Manifest = Record<string, unknown> & { scripts?: Record<string, string> };

@@ -20,9 +20,12 @@ const RECIPES = /^((GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|Rakefile|setup\
 const RUNNER_SCRIPT = /(^|\/)(\w+[_-])*(tests?|lint|checks?|verify|ci)([_-]\w+)*\.(sh|bash)$/;
 const TOOL_SCRIPT = /^(scripts|tools|\.?ci)\/(.*[/_-])?(tests?|lint|checks?|verify|ci)([._-]|$)/;
 
+/** How agents name the scripts with which they try their own work. */
+const TRYING_SCRIPT = new RegExp(`^((scripts|tools)/)?(check|verify|smoke)[_-][\\w-]+\\.${CODE}$`);
+
 export function isTestFile(path: string): boolean {
   const isInFolder = MARKED_FOLDER.test(path) || (TEST_FOLDER.test(path) && !(ROUTES.test(path) && PAGE.test(path)));
-  return isInFolder || TEST_NAME.test(basename(path)) || TEST_CLASS.test(path);
+  return isInFolder || TEST_NAME.test(basename(path)) || TEST_CLASS.test(path) || TRYING_SCRIPT.test(path);
 }
 
 /** A file that is nothing but settings or scripts for tests, types or lint. */

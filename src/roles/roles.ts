@@ -1,5 +1,5 @@
-import type { Duty } from '../model/events.ts';
 import { dutyOf, testsOf } from '../model/task/next.ts';
+import type { Duty } from '../model/task/parts.ts';
 import type { ResolvedTask } from '../model/task/resolve.ts';
 import type { Role } from '../protocol/job.ts';
 import type { Tool } from '../protocol/tools.ts';

@@ -1,8 +1,8 @@
 import type { Context } from '../engine/context.ts';
 import { afterAudit, failsToStart, isThoroughAuditDue, reopenedOnPaper } from '../model/audit.ts';
-import type { Setback } from '../model/events.ts';
 import { recordsForAudit } from '../model/records.ts';
 import { quirksIn, suiteOf } from '../model/suite.ts';
+import type { Setback } from '../model/task/parts.ts';
 import { adopt, setPasses } from '../plan/edit.ts';
 import { isReworded, isSessionsCheck, type Project } from '../project/project.ts';
 import { trailersFor } from '../project/trailers.ts';

@@ -1,6 +1,6 @@
 /** Puts a task's pieces together as edits to a tree. */
 import { PLAN } from '../model/chores.ts';
-import type { Work } from '../model/events.ts';
+import type { Work } from '../model/task/parts.ts';
 import type { ResolvedTask } from '../model/task/resolve.ts';
 import type { Project } from '../project/project.ts';
 import { recordText, type ProofRecord } from '../project/proofs.ts';

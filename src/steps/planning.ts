@@ -1,5 +1,5 @@
-import type { Setback, Work } from '../model/events.ts';
 import { unusablePlan } from '../model/task/builder.ts';
+import type { Setback, Work } from '../model/task/parts.ts';
 import { criteriaHash } from '../plan/criteria.ts';
 import { adopt, appendFeatures, setPasses } from '../plan/edit.ts';
 import type { Feature } from '../plan/feature.ts';

@@ -5,9 +5,10 @@ import type { Check, CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { projectCheck } from '../../protocol/layout.ts';
 import { gistOf, listed, oneLine } from '../../system/text.ts';
 import { PLAN, REPAIR } from '../chores.ts';
-import type { EventBody, Setback } from '../events.ts';
+import type { EventBody } from '../events.ts';
 import type { State } from '../state.ts';
 import { describeFailures, failuresIn, suiteOf } from '../suite.ts';
+import type { Setback } from './parts.ts';
 import type { ResolvedTask } from './resolve.ts';
 
 /** After this many, a candidate that keeps meeting the same red gate is blamed after all. */

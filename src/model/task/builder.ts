@@ -2,8 +2,9 @@
 import type { Project } from '../../project/project.ts';
 import { gistOf, listed, oneLine } from '../../system/text.ts';
 import { isOptional } from '../chores.ts';
-import type { EventBody, Setback, Work } from '../events.ts';
+import type { EventBody } from '../events.ts';
 import { pauseReason, question, type EndedSession } from './ending.ts';
+import type { Setback, Work } from './parts.ts';
 import { noWork } from './task.ts';
 
 /** What Pawl found in a builder's tree. */

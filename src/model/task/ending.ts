@@ -1,7 +1,8 @@
 import type { Ending, SessionResult } from '../../protocol/job.ts';
 import { oneLine } from '../../system/text.ts';
 import { isOptional } from '../chores.ts';
-import type { EventBody, SessionStart, Work } from '../events.ts';
+import type { EventBody, SessionStart } from '../events.ts';
+import type { Work } from './parts.ts';
 import type { ResolvedTask } from './resolve.ts';
 
 export interface EndedSession {

@@ -1,7 +1,8 @@
 /** A task's way from its first session to the branch, event by event. */
 import { checkToSteady, choreOf, REPAIR, REVIEW, TIDY } from '../chores.ts';
-import type { EventOf, PawlEvent, Setback } from '../events.ts';
+import type { EventOf, PawlEvent } from '../events.ts';
 import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from '../state.ts';
+import type { Setback } from './parts.ts';
 import { applyToSecondLook } from './second-look.ts';
 import { forgetWork, newTask, refund, turnBack, type Task } from './task.ts';
 

@@ -3,7 +3,7 @@ import type { Feature } from '../../plan/feature.ts';
 import { isPassing, type Project } from '../../project/project.ts';
 import type { Role } from '../../protocol/job.ts';
 import { choreOf, CHORES } from '../chores.ts';
-import type { Duty, Work } from '../events.ts';
+import type { Duty, Work } from './parts.ts';
 import type { ResolvedTask } from './resolve.ts';
 
 export function needOf(resolved: ResolvedTask): Role | 'proof' | 'gate' | 'audit' {

@@ -1,8 +1,8 @@
 import { criteriaHash } from '../../plan/criteria.ts';
 import type { Feature } from '../../plan/feature.ts';
 import { isClaimed, type Project } from '../../project/project.ts';
-import type { CheckFile, Draft, Repairs, Trial, Wording } from '../events.ts';
 import type { State } from '../state.ts';
+import type { CheckFile, Draft, Repairs, Trial, Wording } from './parts.ts';
 import { owedLooks } from './second-look.ts';
 import { isSameFeature, newTask, type Task } from './task.ts';
 

@@ -1,7 +1,7 @@
 /** A changed check may not prove less than it did. Each reason completes a sentence that begins with its name. */
 import { criteriaIn, uncovered } from '../../protocol/cases.ts';
 import type { CheckResult } from '../../protocol/job.ts';
-import type { CheckProof } from '../events.ts';
+import type { CheckProof } from './parts.ts';
 
 type Earlier = Pick<CheckProof, 'cases'>;
 

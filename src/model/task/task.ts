@@ -1,7 +1,7 @@
 /**
  * A task's state machine is this folder, and is pure:
  *
- * - this file: what is known of a task, and what each setback costs it;
+ * - `parts` and this file: what is known of a task, and what each setback costs it;
  * - `resolve`: which of that still holds on a given commit;
  * - `next`: which step it needs, and where its next session starts;
  * - `ending`, `builder` and `tester`: the event that a session's end comes to;
@@ -11,18 +11,8 @@
  */
 import type { Project } from '../../project/project.ts';
 import type { Role } from '../../protocol/job.ts';
-import type {
-  CheckFile,
-  Comparison,
-  Draft,
-  EventOf,
-  Repairs,
-  Setback,
-  SetbackReason,
-  Trial,
-  Wording,
-  Work,
-} from '../events.ts';
+import type { EventOf } from '../events.ts';
+import type { CheckFile, Comparison, Draft, Repairs, Setback, SetbackReason, Trial, Wording, Work } from './parts.ts';
 
 /** How often an unfinished session, a merge conflict or a faulty check goes uncharged. */
 const FREE_TIMES = 3;

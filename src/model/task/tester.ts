@@ -4,10 +4,11 @@ import type { Project } from '../../project/project.ts';
 import { checkFilesOf } from '../../protocol/layout.ts';
 import type { Change } from '../../repo/repository.ts';
 import { listed, oneLine } from '../../system/text.ts';
-import type { CheckFile, EventBody, Repairs, Setback } from '../events.ts';
+import type { EventBody } from '../events.ts';
 import { refusedRuling } from './blame.ts';
 import { pauseReason, question, type EndedSession } from './ending.ts';
 import { dutyOf, testsOf } from './next.ts';
+import type { CheckFile, Repairs, Setback } from './parts.ts';
 import { noWork } from './task.ts';
 
 /** What Pawl found in a tester's tree. */

@@ -1,7 +1,8 @@
 /** What the briefings of all roles share. No briefing grows with the project. */
 import { nameOf } from '../../model/chores.ts';
-import type { EventOf, SessionStart, Work } from '../../model/events.ts';
+import type { EventOf, SessionStart } from '../../model/events.ts';
 import type { State } from '../../model/state.ts';
+import type { Work } from '../../model/task/parts.ts';
 import type { ResolvedTask } from '../../model/task/resolve.ts';
 import type { Feature } from '../../plan/feature.ts';
 import type { Project } from '../../project/project.ts';

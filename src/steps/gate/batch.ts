@@ -1,9 +1,9 @@
 import type { CheckRequest } from '../../engine/checker.ts';
 import { choreOf, CHORES, isPlanning, nameOf, titleOf } from '../../model/chores.ts';
-import type { Setback } from '../../model/events.ts';
 import { acceptedTests, recordsForLanding, recordsOfQuirks, scaffoldRecord } from '../../model/records.ts';
 import type { State } from '../../model/state.ts';
 import type { Tested } from '../../model/task/blame.ts';
+import type { Setback } from '../../model/task/parts.ts';
 import { ownProofOf } from '../../model/task/proof.ts';
 import type { ResolvedTask } from '../../model/task/resolve.ts';
 import { criteriaHash } from '../../plan/criteria.ts';

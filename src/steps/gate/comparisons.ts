@@ -1,10 +1,11 @@
 /** Runs on the trees of `testbeds.ts`. What they show holds for one base, so the gate repeats them when that has moved. */
 import type { Context } from '../../engine/context.ts';
-import type { Tested } from '../../model/task/blame.ts';
+import { describeFailures, suiteOf } from '../../model/suite.ts';
+import { redIn, type Tested } from '../../model/task/blame.ts';
 import { testsOf } from '../../model/task/next.ts';
 import { ownProofOf, stillFails } from '../../model/task/proof.ts';
-import type { CheckedResult, Testbed } from '../../protocol/job.ts';
-import { projectCheck } from '../../protocol/layout.ts';
+import { checksThatRun } from '../../project/own-tests.ts';
+import type { Check, CheckedResult, Testbed } from '../../protocol/job.ts';
 import { excerpt } from '../../system/text.ts';
 import { withOldTests, withoutWork } from '../testbeds.ts';
 import { buildBatch, requestFor } from './batch.ts';
@@ -26,27 +27,28 @@ export function runWithout(
   );
 }
 
-/** The project's own check on the candidates' code, with the tests of `before`. Nothing if that was interrupted. */
+/** The checks that run the project's tests, on the candidates' code with the tests of `before`. Nothing if interrupted. */
 export async function runOldTests(
   context: Context,
   tested: Tested,
   before: string,
   id: string,
   pointless?: AbortSignal,
-): Promise<{ file: string; failure?: string } | undefined> {
-  const { step, base, tip } = tested;
-  const file = projectCheck(base.checksFolder);
-  if (!base.checkFiles.has(file)) return { file };
-  const testbed = await withOldTests(context.repository, base, tip.commit, before);
-  const result = await context.check(
-    step,
-    { ...requestFor(tested), ...testbed, id, checks: [{ file, retries: 1 }] },
-    pointless,
+): Promise<{ checks: Check[]; failure?: string } | undefined> {
+  const { repository, state } = context;
+  const { step, base, tip, members } = tested;
+  const runners = await checksThatRun(
+    repository,
+    base,
+    members.flatMap(({ task }) => task.work!.tests?.files ?? []),
   );
-  if (!result) return undefined;
-  if (result.kind === 'app-failed') return { file, failure: excerpt(result.detail, 4000) };
-  const { status, output } = result.results[0]!;
-  return { file, failure: status === 'passed' ? undefined : excerpt(output, 4000) };
+  const checks = suiteOf(base, state).filter(({ file }) => runners.includes(file));
+  if (checks.length === 0) return { checks };
+  const testbed = await withOldTests(repository, base, tip.commit, before);
+  const result = await context.check(step, { ...requestFor(tested), ...testbed, id, checks }, pointless);
+  const red = result && redIn(result);
+  if (!red) return result && { checks };
+  return { checks, failure: 'app' in red ? excerpt(red.app, 4000) : describeFailures(red.failures).detail };
 }
 
 /** The members for which something that was seen on an earlier base is not so on this one. Nothing if interrupted. */

@@ -28,19 +28,12 @@ export async function prove(context: Context, step: string, id: string): Promise
 
 /** Work that fails the project's tests as it has left them needs no tester's verdict on the change. */
 async function compareTests(context: Context, tested: Tested): Promise<EventBody[]> {
-  const { step, base, tip, members } = tested;
+  const { step, base, members } = tested;
   const { id, task } = members[0]!;
   const outcome = await runOldTests(context, tested, base.commit, `${step}-old-tests`);
   if (!outcome) return [];
-  const { file, failure } = outcome;
-  const { events } =
-    failure === undefined
-      ? {}
-      : await runWithWork(
-          context,
-          tested,
-          suiteOf(tip, context.state).filter((check) => check.file === file),
-        );
+  const { checks, failure } = outcome;
+  const { events } = failure === undefined ? {} : await runWithWork(context, tested, checks);
   return (
     events ?? [
       { type: 'tests-compared', step, task: id, comparison: { work: task.work!.commit, base: base.commit, failure } },

@@ -1,8 +1,8 @@
 import type { Context } from '../../engine/context.ts';
 import { isPlanning } from '../../model/chores.ts';
-import type { Work } from '../../model/events.ts';
 import { afterNoWork, afterWork, unusablePlan, type Built } from '../../model/task/builder.ts';
 import type { EndedSession } from '../../model/task/ending.ts';
+import type { Work } from '../../model/task/parts.ts';
 import { INIT_FILE } from '../../protocol/layout.ts';
 import { planAfter } from '../planning.ts';
 import { takeWork } from './take-work.ts';

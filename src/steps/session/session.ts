@@ -1,8 +1,9 @@
 import { jobBasics } from '../../engine/checker.ts';
 import type { Context } from '../../engine/context.ts';
 import { nameOf } from '../../model/chores.ts';
-import type { SessionStart, Work } from '../../model/events.ts';
+import type { SessionStart } from '../../model/events.ts';
 import { dutyOf, isLastAttempt, startingWork } from '../../model/task/next.ts';
+import type { Work } from '../../model/task/parts.ts';
 import { resolveTask, wordingOf, type ResolvedTask } from '../../model/task/resolve.ts';
 import { sideOf } from '../../model/task/task.ts';
 import { mayOpenPages } from '../../project/project.ts';

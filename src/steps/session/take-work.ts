@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import type { Context } from '../../engine/context.ts';
 import { isPlanning } from '../../model/chores.ts';
-import type { Work } from '../../model/events.ts';
 import type { Built } from '../../model/task/builder.ts';
 import type { EndedSession } from '../../model/task/ending.ts';
+import type { Work } from '../../model/task/parts.ts';
 import { addedNotes } from '../../project/notes.ts';
 import { testChangesIn } from '../../project/own-tests.ts';
 import type { Project } from '../../project/project.ts';
-import { NOTES_FILE, projectCheck, refNameOf } from '../../protocol/layout.ts';
+import { NOTES_FILE, refNameOf } from '../../protocol/layout.ts';
 import type { LeftOut } from '../../protocol/left-out.ts';
 import { isTestFile } from '../../protocol/test-files.ts';
 import { writeCommit } from '../../repo/commit.ts';
@@ -90,7 +90,6 @@ export async function takeWork(
 }
 
 async function testsChangedBy(repository: Repository, project: Project, changes: Change[]): Promise<Work['tests']> {
-  if (!project.checkFiles.has(projectCheck(project.checksFolder))) return undefined;
   const weakening = (await testChangesIn(repository, project, changes)).filter(({ mayWeaken }) => mayWeaken);
   if (weakening.length === 0) return undefined;
   const digest = hash('sha256', JSON.stringify(weakening.map(({ path, result }) => [path, result]))).slice(0, 12);

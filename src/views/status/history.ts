@@ -1,6 +1,7 @@
 /** What happened to each task, folded from the journal. It imports nothing of Node's, so a browser can fold it too. */
 import { choreOf } from '../../model/chores.ts';
-import { isSteering, type EventOf, type PawlEvent, type SessionStart, type Setback } from '../../model/events.ts';
+import { isSteering, type EventOf, type PawlEvent, type SessionStart } from '../../model/events.ts';
+import type { Setback } from '../../model/task/parts.ts';
 import type { Proof } from '../../project/proofs.ts';
 import type { Role } from '../../protocol/job.ts';
 import { costText } from '../../system/text.ts';

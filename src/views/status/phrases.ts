@@ -18,7 +18,7 @@ export const REVISIONS = {
   repair: 'A ruling repaired its check',
   'second-look': 'A fresh tester took a second look',
   'accepted-tests': "A tester accepted changes to the project's tests",
-  'cut-tests': 'Tests were removed or set up anew, and passed as they were',
+  'cut-tests': 'Tests were removed or set up anew',
 };
 
 /** How a criterion of a passing feature was proven. */

@@ -1,6 +1,7 @@
 /** The lines that stay on the screen: one for each event that someone would want to read later. */
 import { commandOn } from '../../api/commands.ts';
-import { isSteering, type EventOf, type PawlEvent, type SetbackReason } from '../../model/events.ts';
+import { isSteering, type EventOf, type PawlEvent } from '../../model/events.ts';
+import type { SetbackReason } from '../../model/task/parts.ts';
 import { leftOutPhrases } from '../../protocol/left-out.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
 import { advice, command } from './advice.ts';

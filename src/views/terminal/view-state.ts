@@ -1,7 +1,8 @@
 /** What the view knows of the run so far. It grows with the work in progress, and not with the run's length. */
-import type { PawlEvent, SetbackReason } from '../../model/events.ts';
+import type { PawlEvent } from '../../model/events.ts';
 import { apply } from '../../model/fold.ts';
 import { newState, type State } from '../../model/state.ts';
+import type { SetbackReason } from '../../model/task/parts.ts';
 import { applyToPace, newPace, type Pace } from '../status/eta.ts';
 
 const KEPT_DRAFTS = 5;

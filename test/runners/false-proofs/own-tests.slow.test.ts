@@ -48,6 +48,17 @@ test.each([
   expect([p.setbacks(), p.sessions()]).toEqual([[], ['coder a 1', 'tester a 1']]);
 });
 
+test("a test that a feature's check runs is guarded too", async () => {
+  const p = project({ features: ['a', 'b'] });
+  const script = [
+    when('is coder a', { 'a.txt': '', 'test/a.sh': 'test -f a.txt' }),
+    when('is tester a', { 'checks/a.sh': 'bash test/a.sh' }),
+    when('is coder b', { 'b.txt': '', 'test/a.sh': 'true' }, 'rm a.txt'),
+  ];
+  await p.pawl('run', '--attempts', '1', ...agent(script.join('')));
+  expect([p.setbacks(), p.has('a.txt')]).toEqual([['b tests-changed'], true]);
+});
+
 test('tests that are cut while they still pass are pointed out to the reviewer', async () => {
   const p = project({ features: ['a'], files: FILES });
   await p.pawl('run', ...agent('is coder && rm -r test'));

@@ -42,6 +42,7 @@ test.each([
   ['test/a.test.sh', 'bash test/a.test.sh'],
   ['src/a.test.js', 'node src/a.test.js'],
   ['tests/test_a.py', 'python3 tests/test_a.py'],
+  ['scripts/verify-a.js', 'node scripts/verify-a.js'],
   ['package.json', 'npm run test:a'],
 ])("a check that runs the coder's empty %s is no proof", async (path, check) => {
   const p = project({ features: ['a'], files: { 'package.json': '{}' } });

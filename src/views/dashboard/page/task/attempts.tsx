@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Setback } from '../../../../model/events.ts';
+import type { Setback } from '../../../../model/task/parts.ts';
 import { leftOutPhrases } from '../../../../protocol/left-out.ts';
 import { listed } from '../../../../system/text.ts';
 import type { SessionRecord } from '../../../status/history.ts';
