@@ -5,6 +5,7 @@ import { Notifier } from './views/notifications/notifier.ts';
 
 export type { RunResult } from './api/build.ts';
 export type { JobOptions, ProjectOptions, RunOptions } from './api/options.ts';
+export { pullRequest, type PullRequest, type PullRequestOptions } from './api/pull-request/pull-request.ts';
 export { status } from './api/snapshot.ts';
 export type { FeatureState, FeatureStatus, Status } from './api/status.ts';
 export { steer } from './api/steer.ts';

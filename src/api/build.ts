@@ -8,9 +8,9 @@ import type { Project } from '../project/project.ts';
 import { PLAN_FILES } from '../protocol/layout.ts';
 import type { Edit } from '../repo/commit.ts';
 import { agentsInUse } from '../settings/agents.ts';
-import { holdsWords } from '../steps/candidate.ts';
 import { stepsFor } from '../steps/steps.ts';
 import { UserError } from '../system/errors.ts';
+import { holdsParagraphs } from '../system/text.ts';
 import { closingMessage, EXIT_STATUS, explain } from './closing-message.ts';
 import type { RunOptions } from './options.ts';
 import { statusOf, type Status } from './status.ts';
@@ -80,12 +80,11 @@ export async function build(
 }
 
 function takeBrief(context: Context, brief: string): void {
-  const { project } = context.head;
-  const asked = context.state.tasks.get(PLAN)?.request ?? '';
-  if (!project.plan && !(holdsWords(asked, brief) && holdsWords(brief, asked))) {
-    context.record({ type: 'requested', task: PLAN, text: brief });
-  } else if (project.plan && !holdsWords(project.brief ?? '', brief)) {
-    const text = 'The project has a plan already, so this brief is not used. To add to the plan, type: pawl add "…"';
-    context.record({ type: 'notice', text });
+  const { head, state } = context;
+  const isSame = (other = ''): boolean => holdsParagraphs(other, brief) && holdsParagraphs(brief, other);
+  if (!head.project.plan) {
+    if (!isSame(state.tasks.get(PLAN)?.request)) context.record({ type: 'requested', task: PLAN, text: brief });
+  } else if (!holdsParagraphs(head.project.brief ?? '', brief) && !state.briefs.some(isSame)) {
+    context.record({ type: 'briefed', text: brief });
   }
 }

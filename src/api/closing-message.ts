@@ -5,7 +5,7 @@ import type { Outcome } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { TOKENS_PER_DOLLAR } from '../protocol/budget.ts';
 import { codeOf, messageOf, UserError } from '../system/errors.ts';
-import { count, dollars, excerpt, listed } from '../system/text.ts';
+import { count, dollars, excerpt, listed, shellWord } from '../system/text.ts';
 import type { Status } from './status.ts';
 
 export const EXIT_STATUS: Record<Outcome, number> = {
@@ -25,14 +25,19 @@ const GO_ON = 'Run the same command again to go on.';
 /** Why a run stopped. What needs the person is listed in the status, each with its command. */
 export function closingMessage(outcome: Outcome, status: Status, { run, tasks }: State): string {
   const { total, passing, claimed } = status;
-  const tally = `${passing} of ${count(total, 'feature')} ${passing === 1 ? 'passes' : 'pass'}`;
+  const chores = status.features.filter(({ state }) => state === 'done').length;
+  const proven = `${passing} of ${count(total - chores, 'feature')} ${passing === 1 ? 'passes' : 'pass'}`;
+  const tally = [(chores === 0 || chores < total) && proven, chores > 0 && `${count(chores, 'chore')} done`]
+    .filter(Boolean)
+    .join(', ');
   switch (outcome) {
     case 'done': {
-      const rest = [
-        claimed > 0 && `${claimed} claimed and not proven`,
-        total - passing - claimed > 0 && `${total - passing - claimed} skipped`,
-      ];
-      return `Done: ${[tally, ...rest].filter(Boolean).join(', ')}.`;
+      const skipped = total - passing - chores - claimed;
+      const rest = [claimed > 0 && `${claimed} claimed and not proven`, skipped > 0 && `${skipped} skipped`];
+      const next = status.branch
+        ? `\nTo open or update its pull request, type: pawl pr --branch ${shellWord(status.branch)}`
+        : '';
+      return `Done: ${[tally, ...rest].filter(Boolean).join(', ')}.${next}`;
     }
     case 'planned':
       return `The plan has ${count(total, 'feature')}. Read ${status.planFile}, commit any changes, and then type: pawl run`;

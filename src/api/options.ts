@@ -5,6 +5,8 @@ import type { Settings, SettingsFile } from '../settings/schema.ts';
 export interface ProjectOptions extends SettingsFile {
   /** The default is the working directory. */
   projectDir?: string;
+  /** Builds on this branch, and leaves the checkout alone. Later commands mean it too, unless they name another. */
+  branch?: string;
   /** Where keys, `PATH` and `HOME` come from. The default is `process.env`. */
   environment?: NodeJS.ProcessEnv;
 }
@@ -17,9 +19,12 @@ export interface JobOptions extends ProjectOptions {
 }
 
 export interface RunOptions extends JobOptions {
-  /** What to build, if there is no plan yet. The default is the folder's `app_spec.txt`. */
+  /** What to build. It is added to the plan, if there is one. The default is the folder's `app_spec.txt`. */
   brief?: string;
-  briefFile?: string;
+  /** Files or folders. */
+  briefFile?: string | string[];
+  /** The number of a GitHub issue to take as the brief. */
+  issue?: number;
   /** Run the initializer, and build nothing. */
   planOnly?: boolean;
   /** Hands jobs to `pawl worker`s through this Redis URL. Commits then travel through the git URL `remote`. */

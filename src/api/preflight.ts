@@ -28,7 +28,7 @@ export async function seedsOf(folder: ProjectFolder, { briefFile }: RunOptions):
   const allowed = [
     ...HARMLESS,
     ...settings.copy.map((path) => path.split('/')[0]),
-    briefFile && relative(directory, resolve(briefFile)),
+    ...[briefFile ?? []].flat().map((path) => relative(directory, resolve(path)).split('/')[0]),
   ];
   const others = readdirSync(directory).filter((name) => !allowed.includes(name));
   if (others.length > 0) {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
+import { onMeantBranch } from '../repo/named-branch.ts';
 import { Repository } from '../repo/repository.ts';
 import { loadSettings } from '../settings/load.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -15,18 +16,25 @@ export interface ProjectFolder {
   repository?: Repository;
 }
 
-export async function openProjectFolder({
-  projectDir = '.',
-  environment: env = process.env,
-  ...overrides
-}: ProjectOptions): Promise<ProjectFolder> {
+/** With `isFresh`, a command means the checkout unless it names a branch, whatever the latest run built on. */
+export async function openProjectFolder(
+  { projectDir = '.', environment: env = process.env, branch, ...overrides }: ProjectOptions,
+  isFresh: (directory: string, settings: Settings) => boolean = () => false,
+): Promise<ProjectFolder> {
   const directory = resolve(projectDir);
   if (statSync(directory, { throwIfNoEntry: false })?.isFile()) {
     throw new UserError(`${directory} is a file, not a folder.`, "Name the project's folder with -C.");
   }
   const plan = overrides.plan && isAbsolute(overrides.plan) ? relative(directory, overrides.plan) : overrides.plan;
-  const repository = await Repository.at(directory, env);
-  return { directory, env, repository, settings: loadSettings(directory, { ...overrides, plan }) };
+  const settings = loadSettings(directory, { ...overrides, plan });
+  const whole = await Repository.at(directory, env);
+  if (branch !== undefined && !(await whole?.resolve('HEAD')))
+    throw new UserError(
+      `--branch needs a repository with a commit, and ${directory} is none.`,
+      'For a new project, leave it out.',
+    );
+  const repository = whole && (await onMeantBranch(whole, branch, !isFresh(directory, settings)));
+  return { directory, env, repository, settings };
 }
 
 export function noProject(directory: string): UserError {

@@ -4,12 +4,14 @@ import { Journal } from '../journal/journal.ts';
 import { loadProject } from '../project/load.ts';
 import { requireGit } from '../repo/git-version.ts';
 import { withoutHooks } from '../repo/hooks.ts';
+import { startOnBranch } from '../repo/named-branch.ts';
 import { Repository } from '../repo/repository.ts';
+import { requireSigning } from '../repo/signing.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
 import { requireSandbox } from '../sandbox/requirements.ts';
 import { budgetOf, describeAgents } from '../settings/agents.ts';
 import { UserError } from '../system/errors.ts';
-import { readBrief, requireBrief } from './brief.ts';
+import { hasPlanFile, isBriefGiven, readBrief, requireBrief } from './brief.ts';
 import { build, type RunResult } from './build.ts';
 import type { ListenerClass, RunOptions } from './options.ts';
 import { requireAgents, requireCommitted, requireUnfiltered, seedsOf } from './preflight.ts';
@@ -21,10 +23,24 @@ const LOCK_PATIENCE_MS = 1500;
 
 /** The library's `run`. `Notifier` is a view, so the caller hands it in. */
 export async function runProject(options: RunOptions, Notifier: ListenerClass): Promise<RunResult> {
-  const { brief: _text, briefFile: _file, planOnly, sandbox = true, signal, queue, remote, onEvent, ...rest } = options;
+  const {
+    brief: _text,
+    briefFile: _file,
+    issue: _issue,
+    planOnly,
+    sandbox = true,
+    signal,
+    queue,
+    remote,
+    onEvent,
+    ...rest
+  } = options;
   if (Boolean(queue) !== Boolean(remote))
     throw new UserError('--queue and --remote go together.', 'Type: pawl run --queue redis://HOST --remote GIT_URL');
-  const folder = await openProjectFolder(rest);
+  const folder = await openProjectFolder(
+    rest,
+    (directory, settings) => isBriefGiven(options) || hasPlanFile(directory, settings),
+  );
   const { directory, env } = folder;
   const budget = budgetOf(folder.settings);
   requireGit(env);
@@ -47,11 +63,13 @@ export async function runProject(options: RunOptions, Notifier: ListenerClass): 
     const settings = withRememberedPlan(folder, journal.state);
     const head = new Head(repository, settings, journal);
     await head.recover(signal);
-    const tip = await repository.resolve('HEAD');
+    const tip = await repository.tip();
     const known = tip === undefined ? undefined : await loadProject(repository, tip, settings);
-    if (known) await requireCommitted({ ...folder, settings }, repository, known);
+    const isCheckout = !repository.branch || repository.branch === (await repository.checkedOut());
+    if (known && isCheckout) await requireCommitted({ ...folder, settings }, repository, known);
     if (known) await requireUnfiltered(repository, known);
     requireBrief(folder, brief, known, journal.state);
+    await requireSigning(repository);
     const billing = queue
       ? describeAgents(settings, env, () => "billed to each worker's own key")
       : await requireAgents(folder, known);
@@ -63,6 +81,7 @@ export async function runProject(options: RunOptions, Notifier: ListenerClass): 
       ? (await import('../runners/queue/runner.ts')).openQueueRunner({ repository, queue, remote, env })
       : LocalRunner.open({ repository, settings, sandbox, env }));
     try {
+      await startOnBranch(repository);
       const rules = { ...settings, budget, planOnly: Boolean(planOnly) };
       const context = new Context({ repository, settings, rules, journal, runner, head, env });
       return await build(context, { brief, seeds, known, billing, sandbox, signal });

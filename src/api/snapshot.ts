@@ -34,7 +34,7 @@ export async function readSnapshot(options: ProjectOptions, folded?: State): Pro
   const folder = await openProjectFolder(outside ? { ...options, plan: undefined } : options);
   const repository = outside ? undefined : folder.repository;
 
-  const tip = repository?.resolve('HEAD');
+  const tip = repository?.tip();
   const state = folded ?? (repository ? readState(repository.pawlFolder) : newState());
   const settings = withRememberedPlan(folder, state);
   const commit = await tip;

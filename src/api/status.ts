@@ -6,6 +6,7 @@ import { currentTask } from '../model/task/resolve.ts';
 import type { Feature } from '../plan/feature.ts';
 import {
   blobOf,
+  isFinished,
   isMarkedWithCheck,
   isPassing,
   isReworded,
@@ -17,7 +18,8 @@ import type { Proof, ProofRecord } from '../project/proofs.ts';
 import { commandOn } from './commands.ts';
 import { byCriterion, type Criterion } from './criteria.ts';
 
-export type FeatureState = 'todo' | 'working' | 'passing' | 'claimed' | 'blocked' | 'skipped';
+/** `done` is a chore that has landed, which is not proven. */
+export type FeatureState = 'todo' | 'working' | 'passing' | 'done' | 'claimed' | 'blocked' | 'skipped';
 
 export interface FeatureStatus {
   id: string;
@@ -54,6 +56,8 @@ export interface Request {
 }
 
 export interface Status {
+  /** If it was named with `--branch`. */
+  branch?: string;
   planFile: string;
   total: number;
   passing: number;
@@ -93,6 +97,7 @@ export function statusOf(
     const isClaim = feature.passes && !isReworded(project, feature);
     // 0.1.0 kept no proof of what the person marked done, but its journal says when it saw that pass.
     if (isPassing(project, feature) || (isAudited && isClaim && isMarkedWithCheck(project, feature))) return 'passing';
+    if (isFinished(project, feature)) return 'done';
     if (task?.skipped) return 'skipped';
     if (task?.blocked) return 'blocked';
     if (busy.has(feature.id) || (live && task && task.next !== 'build')) return 'working';
@@ -110,6 +115,7 @@ export function statusOf(
         ...proofOf(project, state, feature),
         flaky: isFlaky(check!) || undefined,
       };
+    if (resolved === 'done') return { id, title, state: resolved, commit: project.landings.get(id)?.at(-1)?.commit };
     const unmet = unmetDependencies(project, feature, trustClaims);
     const attempts = currentTask(project, state, id)?.attempts || undefined;
     const reworded = isReworded(project, feature) || undefined;
@@ -118,6 +124,7 @@ export function statusOf(
 
   const { ended, waits, workers } = state.run;
   return {
+    branch: project.branch,
     planFile: project.planFile,
     total: features.length,
     passing: features.filter((feature) => feature.state === 'passing').length,
@@ -171,7 +178,7 @@ function requestsOf(project: Project, state: State): Request[] {
       !currentTask(project, state, task) ||
       skipped ||
       (chore === 'plan' && project.plan) ||
-      (!chore && (!feature || isPassing(project, feature)))
+      (!chore && (!feature || isFinished(project, feature)))
     )
       return [];
     const id = nameOf(task);

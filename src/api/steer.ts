@@ -4,7 +4,7 @@ import { Journal } from '../journal/journal.ts';
 import { choreOf, nameOf } from '../model/chores.ts';
 import type { Steering, SteeringBody } from '../model/events.ts';
 import { wordingOf } from '../model/task/resolve.ts';
-import { isPassing, noSuchFeature } from '../project/project.ts';
+import { isFinished, isPassing, noSuchFeature } from '../project/project.ts';
 import { UserError } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import type { ProjectOptions } from './options.ts';
@@ -17,7 +17,10 @@ const PATIENCE_MS = 5000;
  * Tells Pawl something, during a run or between runs. `task` is an id as the person would type it. Resolves once the
  * journal has it, and says whether a run is there to act on it.
  */
-export async function steer(message: SteeringBody, options: ProjectOptions = {}): Promise<{ running: boolean }> {
+export async function steer(
+  message: SteeringBody,
+  options: ProjectOptions = {},
+): Promise<{ running: boolean; branch?: string }> {
   const snapshot = await readSnapshot(options);
   const { repository, live } = snapshot;
   if (!repository)
@@ -35,7 +38,7 @@ export async function steer(message: SteeringBody, options: ProjectOptions = {})
     journal?.takeSteering();
     journal?.close();
   }
-  return { running: live };
+  return { running: live, ...(repository.branch && { branch: repository.branch }) };
 }
 
 function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody & Pick<Steering, 'wording'> {
@@ -61,6 +64,11 @@ function validated(message: SteeringBody, snapshot: Snapshot): SteeringBody & Pi
       `To have it built again, reword its criteria in ${project.planFile} and commit.`,
     );
   }
+  if (feature?.id === task && isFinished(project, feature))
+    throw new UserError(
+      `${shown} is done already.`,
+      `To have it done again, set its "passes" to false in ${project.planFile} and commit.`,
+    );
   if (message.type === 'answer' && !state.tasks.get(task)?.blocked) {
     throw new UserError(`${shown} has no open question.`, 'To tell later sessions something, type: pawl note "…"');
   }

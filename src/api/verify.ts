@@ -1,22 +1,15 @@
-import { join } from 'node:path';
-import { runChecks } from '../engine/checker.ts';
-import { saveEvidence } from '../journal/journal.ts';
 import { checkOf, suiteOf } from '../model/suite.ts';
 import { numbersOf } from '../plan/criteria.ts';
 import type { Feature } from '../plan/feature.ts';
 import { isClaimed, isReworded, isSessionsCheck, noSuchFeature, recordOf, type Project } from '../project/project.ts';
 import type { Case } from '../protocol/cases.ts';
-import type { Check, CheckResult, JobEvent } from '../protocol/job.ts';
-import { isBrowserCheck, projectCheck } from '../protocol/layout.ts';
-import { LocalRunner } from '../runners/local/runner.ts';
-import { workspacesOf } from '../runners/local/workspaces.ts';
-import { requireChromium, requireSandbox } from '../sandbox/requirements.ts';
-import { appDoesNotStart } from '../steps/audit.ts';
+import type { Check, CheckResult } from '../protocol/job.ts';
+import { projectCheck } from '../protocol/layout.ts';
 import { UserError } from '../system/errors.ts';
-import { emptyFolder } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 import { byCriterion, type Criterion } from './criteria.ts';
 import type { JobOptions } from './options.ts';
+import { runChecksNow } from './run-checks.ts';
 import { readSnapshot, type Snapshot } from './snapshot.ts';
 
 export interface VerifyOptions extends JobOptions {
@@ -50,37 +43,20 @@ export interface Verification {
 }
 
 /** Runs checks on `HEAD`, with no model, and changes nothing in the project. */
-export async function verify({
-  ids = [],
-  sandbox = true,
-  signal = new AbortController().signal,
-  ...options
-}: VerifyOptions = {}): Promise<Verification> {
+export async function verify({ ids = [], sandbox, signal, ...options }: VerifyOptions = {}): Promise<Verification> {
   const snapshot = await readSnapshot(options);
-  const { repository, project, settings, env } = snapshot;
+  const { repository, project } = snapshot;
   if (!repository || project.unborn)
     throw new UserError(
       `There is no committed plan in ${snapshot.directory} to verify.`,
       'Commit the plan and its checks first.',
     );
   const checks = chosenChecks(snapshot, ids);
-  if (sandbox) requireSandbox(env);
-  if (checks.some(({ file }) => isBrowserCheck(file))) await requireChromium(env);
-
-  const evidence = emptyFolder(join(workspacesOf(repository, env), 'evidence'));
-  const emit = (event: JobEvent): void => {
-    if (event.type === 'evidence') saveEvidence(evidence, event.name, event.base64);
-  };
   const request = { id: 'verify', commit: project.commit, checks };
-  const runner = await LocalRunner.open({ repository, settings, sandbox, env });
-  const result = await runChecks(runner, settings, request, { signal, emit }).finally(() => runner.close());
-  if (result.kind === 'interrupted') throw signal.reason;
-  if (result.kind === 'unable') throw new UserError(`The checks could not run. ${result.detail}`);
-  if (result.kind === 'app-failed') throw appDoesNotStart(result);
-
-  const results = new Map(result.results.map((one) => [one.file, one]));
+  const ran = await runChecksNow({ ...snapshot, repository }, request, { sandbox, signal });
+  const results = new Map(ran.map((one) => [one.file, one]));
   const verdictOf = (id: string, title: string, check: string | undefined, why: string): Verdict => {
-    const { status, output = why, ms = 0, quirk, evidence: names = [] } = results.get(check ?? '') ?? {};
+    const { status, output = why, ms = 0, quirk, evidence = [] } = results.get(check ?? '') ?? {};
     const verdict = status === undefined ? 'skipped' : status === 'passed' ? status : 'failed';
     return {
       id,
@@ -90,7 +66,7 @@ export async function verify({
       output,
       ms,
       flaky: quirk === 'flaky' || undefined,
-      evidence: names.map((name) => join(evidence, name)),
+      evidence,
     };
   };
   const features = project.plan!.features.filter(({ id }) => ids.length === 0 || ids.includes(id));
@@ -98,7 +74,11 @@ export async function verify({
   const verdicts = [
     ...features.map((feature) => {
       const check = project.checks.get(feature.id);
-      const why = isClaimed(project, feature) ? 'Claimed, with no check.' : 'Not built yet.';
+      const why = !feature.passes
+        ? 'Not built yet.'
+        : isClaimed(project, feature)
+          ? 'Claimed, with no check.'
+          : 'A chore, which keeps no check.';
       return asWorded(project, feature, verdictOf(feature.id, feature.title, check, why), results.get(check ?? ''));
     }),
     ...shared.map(({ file }) => verdictOf('_project', "The project's own check", file, '')),

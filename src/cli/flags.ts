@@ -1,7 +1,7 @@
 import type { ProjectOptions, RunOptions } from '../api/options.ts';
 
 /** The flags that every command takes. */
-export interface Flags extends Pick<ProjectOptions, 'projectDir' | 'plan'> {
+export interface Flags extends Pick<ProjectOptions, 'projectDir' | 'plan' | 'branch'> {
   json?: boolean;
 }
 
@@ -10,6 +10,6 @@ export interface RunFlags extends Flags, Omit<RunOptions, 'agent' | 'brief'> {
   agent?: string;
   ui?: boolean;
   port?: number;
-  /** A file, unlike the library's option of this name. */
-  brief?: string;
+  /** Files or folders, unlike the library's option of this name. */
+  brief?: string | string[];
 }

@@ -14,12 +14,19 @@ const pawl = new Command('pawl')
   .version(version())
   .option('-C, --project-dir <dir>', "the project's folder (default: .)")
   .option('--plan <file>', 'the feature list (default: feature_list.json, then prd.json)')
+  .option('--branch <name>', 'build on this branch, and leave your checkout alone')
   .option('--json', 'print JSON')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('For the options, type: pawl --help')
   .exitOverride();
 
 const noSandbox = new Option('--no-sandbox', 'run agents, the app and the checks with your own rights');
+const briefOption = new Option('--brief <path>', 'read the brief from a file or a folder (may be repeated)').argParser(
+  (path, earlier: string[] | undefined) => [...(earlier ?? []), path],
+);
+const issueOption = new Option('--issue <number>', 'take a GitHub issue as the brief').argParser((text) =>
+  number(text.replace(/^#/, '')),
+);
 
 /** A command that starts sessions. Its type, with every option, is inferred. */
 // oxlint-disable-next-line typescript/explicit-function-return-type
@@ -37,11 +44,13 @@ function withAgents<Usage extends string>(usage: Usage, description: string) {
     .option('--idle-timeout <duration>', 'for a session that does nothing (default: 10m)')
     .option('--check-timeout <duration>', 'for one check (default: 2m)')
     .option('--start-timeout <duration>', 'for init.sh (default: 10m, or 30s idle)')
+    .option('--sign-off', 'add a Signed-off-by line to each commit')
     .addOption(noSandbox);
 }
 
-withAgents('run [brief]', 'plan if there is no plan, then build until done')
-  .option('--brief <file>', 'read the brief from a file')
+withAgents('run [brief]', 'plan the brief, if there is one, then build until done')
+  .addOption(briefOption)
+  .addOption(issueOption)
   .option('-j, --jobs <n>', 'sessions at once (default: 1)', number)
   .option('--max-iterations <n>', 'the most coder sessions in this run', number)
   .option('--tidy-every <n>', 'run the tidier after this many landings', number)
@@ -55,7 +64,8 @@ withAgents('run [brief]', 'plan if there is no plan, then build until done')
   );
 
 withAgents('init [brief]', 'plan only, so that you can read the plan first')
-  .option('--brief <file>', 'read the brief from a file')
+  .addOption(briefOption)
+  .addOption(issueOption)
   .action(async (brief, _, command) =>
     (await import('./commands/run.ts')).runCommand(brief, { ...command.optsWithGlobals(), planOnly: true }),
   );
@@ -73,6 +83,13 @@ pawl
   .action(async (ids, _, command) =>
     (await import('./commands/verify.ts')).verifyCommand(ids, command.optsWithGlobals()),
   );
+
+pawl
+  .command('pr')
+  .description('push the branch, and open or update its draft pull request')
+  .option('--code-only', "leave out Pawl's own files")
+  .addOption(noSandbox)
+  .action(async (_, command) => (await import('./commands/pr.ts')).prCommand(command.optsWithGlobals()));
 
 pawl
   .command('log [id]')

@@ -4,6 +4,7 @@ import type { Rules } from '../model/agenda.ts';
 import { isOverBudget, nextWait } from '../model/bounds.ts';
 import type { EventBody, WaitKind } from '../model/events.ts';
 import { isClosedChore, type State } from '../model/state.ts';
+import { commitStyleOf, messageIn, type CommitStyle, type Message } from '../project/commit-style.ts';
 import type { CheckedResult, Unable } from '../protocol/job.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
@@ -35,6 +36,7 @@ export class Context implements Services {
   readonly runner: Runner;
   readonly head: Head;
   readonly env: NodeJS.ProcessEnv;
+  #commitStyle?: Promise<CommitStyle>;
   readonly #halt = new AbortController();
   /** By step, for the sessions that are running. */
   readonly #sessions = new Map<string, AbortController>();
@@ -79,6 +81,12 @@ export class Context implements Services {
     );
     if (result.kind === 'unable') this.couldNotRun(result);
     return result.kind === 'unable' || result.kind === 'interrupted' ? undefined : result;
+  }
+
+  /** In the repository's own style, which is found once. */
+  async commitMessage(message: Message): Promise<string> {
+    this.#commitStyle ??= commitStyleOf(this.repository, this.head.project.commit, this.settings);
+    return messageIn(await this.#commitStyle, message);
   }
 
   takeSteering(): void {

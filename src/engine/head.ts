@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Journal } from '../journal/journal.ts';
 import type { EventBody } from '../model/events.ts';
 import { loadProject, type Layout } from '../project/load.ts';
-import { isClaimed, isPassing, type Project } from '../project/project.ts';
+import { isClaimed, isPassing, keepsNoCheck, type Project } from '../project/project.ts';
 import { Branch, WouldOverwrite } from '../repo/branch.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
 import { removeLocksOfLanding, untilUnlocked } from '../repo/locks.ts';
@@ -118,7 +118,8 @@ export class Head {
   #adopt(project: Project): void {
     this.project = project;
     if (!project.plan) return;
-    const { features } = project.plan;
+    // Chores are never proven, so they are no part of this count.
+    const features = project.plan.features.filter((feature) => !keepsNoCheck(project, feature));
     const [passing, claimed] = [isPassing, isClaimed].map(
       (is) => features.filter((feature) => is(project, feature)).length,
     );

@@ -62,11 +62,15 @@ export type StepEvent =
 export type TaskEvent =
   /** A review names its `features`. Unless it is `periodic`, it is held because everything passes. */
   | { type: 'requested'; task: string; text: string; features?: string[]; periodic?: boolean }
+  /** A further brief, for a project that has a plan. */
+  | { type: 'briefed'; text: string }
   /** `dropped` lists the first changes that are not part of the work. */
   | { type: 'submitted'; step: string; task: string; work: Work; dropped: string[] }
   | { type: 'check-written'; step: string; task: string; work: Work; draft: Draft }
   /** What testers wrote has passed with the work, and failed without it. `proof` is for the task's own check. */
   | { type: 'proved'; step: string; task: string; proof?: Proof; output: string; trial?: Trial }
+  /** A tester has left no failing check against an entry of the kind `chore`. */
+  | { type: 'unopposed'; step: string; task: string }
   /** The tree that the work would land on has changed, and what was seen without the work is no longer so. */
   | { type: 'proof-outdated'; step: string; task: string }
   /** The checks that run them have run with the branch's versions of the tests that the work changes. */

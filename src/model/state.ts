@@ -80,6 +80,8 @@ export interface State {
   deniedHosts: Set<string>;
   heard: Set<string>;
   additions: number;
+  /** Those that runs were given. The same command must go on, and not plan its brief again. */
+  briefs: string[];
   /** Rounds of review since a feature of the person's last landed. */
   reviews: number;
   /** The features that have landed since the reviewer's last look. */
@@ -107,6 +109,7 @@ export function newState(): State {
     deniedHosts: new Set(),
     heard: new Set(),
     additions: 0,
+    briefs: [],
     reviews: 0,
     unreviewed: [],
     fromReview: new Set(),

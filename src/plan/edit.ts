@@ -49,9 +49,9 @@ export function appendFeatures({ file, text }: Plan, features: NewFeature[]): st
 /** A plan in Pawl's own shape. */
 export function newPlan(project: string, createdAt: string, features: NewFeature[]): string {
   const last = priorityAfter(features);
-  const entries = features.map(({ id, title, description, priority = last, dependsOn, acceptance, isFix }) => ({
+  const entries = features.map(({ id, title, description, priority = last, dependsOn, acceptance, kind }) => ({
     id,
-    ...(isFix && { kind: 'fix' }),
+    kind,
     title,
     description,
     priority,

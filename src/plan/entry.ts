@@ -1,3 +1,4 @@
+import type { Feature } from './feature.ts';
 import { fold, NAMES, type Field } from './names.ts';
 import { quote, type Problems } from './problems.ts';
 import type { Node } from './syntax.ts';
@@ -19,7 +20,7 @@ export interface Entry {
   acceptance: string[];
   steps: string[];
   passes: boolean;
-  isFix: boolean;
+  kind: Feature['kind'];
 }
 
 export interface Source {
@@ -45,7 +46,7 @@ export function readEntry(node: Node, source: Source): Entry {
     dependsOn: agreed(fields.dependsOn, (list) => readDependencies(list, source), idsOf, source) ?? [],
     acceptance: readCriteria(fields),
     steps: fields.acceptance?.filter(({ key }) => NAMES.steps.includes(key.name)).flatMap(criteriaOf) ?? [],
-    isFix: fields.kind?.some((kind) => fold(textOf(kind)) === 'fix') ?? false,
+    kind: (['fix', 'chore'] as const).find((kind) => fields.kind?.some((node) => fold(textOf(node)) === kind)),
     passes: agreed(fields.passes ?? fields.status, (mark) => readDone(mark, source), String, source) ?? false,
   };
 }

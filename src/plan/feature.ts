@@ -11,8 +11,8 @@ export interface Feature {
   /** Those of `acceptance` that are steps of one scenario. */
   steps?: string[];
   passes: boolean;
-  /** It mends something that was built wrongly. */
-  isFix?: boolean;
+  /** A `fix` mends what is there. A `chore`, such as a refactoring or an upgrade, changes nothing that a user sees. */
+  kind?: 'fix' | 'chore';
 }
 
 /** A feature that a session asks to append. It always starts out failing. */

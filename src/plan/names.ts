@@ -17,6 +17,7 @@ const TABLE = {
   groups: 'phases categories epics milestones modules sprints sections groups',
   otherLists: `subtasks risks personas decisions questions open_questions changelog history sessions notes non_goals
     out_of_scope future_features removed_features excluded_features`,
+  bookkeeping: 'created_at updated_at completed_at started_at assignee',
   criterionLabels: 'id type category notes evidence order index',
 
   nothing: 'none n/a - tbd',

@@ -1,4 +1,5 @@
 import { UserError } from '../system/errors.ts';
+import { shellWord } from '../system/text.ts';
 import { readEntry } from './entry.ts';
 import type { Feature } from './feature.ts';
 import { findCycles } from './graph.ts';
@@ -45,7 +46,7 @@ export function parsePlan(text: string, file: string): Plan {
     acceptance: entry.acceptance,
     passes: entry.passes,
     ...(entry.steps.length > 0 && { steps: entry.steps }),
-    ...(entry.isFix && { isFix: true }),
+    ...(entry.kind && { kind: entry.kind }),
   }));
 
   const byId = new Map(features.map((feature) => [feature.id, feature]));
@@ -67,6 +68,12 @@ function checkText(text: string, file: string, problems: Problems): void {
     throw new UserError(
       `${file} is larger than ${PLAN_SIZE_LIMIT / 1024 / 1024} MiB, the limit for a plan.`,
       'Move long notes and logs to other files.',
+    );
+  }
+  if (/\.(md|markdown|txt)$/i.test(file) && !/^\s*[[{/`]/.test(text)) {
+    throw new UserError(
+      `${file} is prose, and a plan is JSON.`,
+      `To have the initializer turn it into features, type: pawl run --brief ${shellWord(file)}`,
     );
   }
   if (text.trim() === '') throw new UserError(`${file} is empty.`, SHAPE);

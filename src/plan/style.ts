@@ -28,7 +28,7 @@ export function inOwnWords(feature: NewFeature, examples: Examples): Record<stri
   const record: Record<string, unknown> = { [examples.id?.key.text ?? 'id']: asId(id) };
   record[titleExample?.key.text ?? 'title'] = title;
   if (description) record[examples.description?.key.text ?? 'description'] = description;
-  if (feature.isFix) record[examples.kind?.key.text ?? 'kind'] = 'fix';
+  if (feature.kind) record[examples.kind?.key.text ?? 'kind'] = feature.kind;
   if (priority !== undefined)
     record[examples.priority?.key.text ?? 'priority'] = asPriority(priority, examples.priority);
   if (dependsOn.length > 0 || examples.dependsOn)

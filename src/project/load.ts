@@ -40,6 +40,7 @@ export async function loadProject(
   const checkFiles = new Map([...files].filter(([path]) => !isProof(path)));
   const project = {
     commit,
+    branch: repository.branch,
     unborn: false,
     planFile,
     plan,

@@ -11,6 +11,8 @@ import type { Landing } from './trailers.ts';
 /** The person's project at one commit: everything that a decision depends on, read once. */
 export interface Project {
   commit: string;
+  /** If it was named with `--branch`. */
+  branch?: string;
   /** The branch has no commit yet, and `commit` is a stand-in that never becomes part of it. */
   unborn: boolean;
   planFile: string;
@@ -76,12 +78,22 @@ export function isMarkedWithCheck(project: Project, feature: Feature): boolean {
 
 /** Marked done by someone other than Pawl, with no check to show for it. */
 export function isClaimed(project: Project, feature: Feature): boolean {
-  return feature.passes && !project.checks.has(feature.id);
+  return feature.passes && !project.checks.has(feature.id) && feature.kind !== 'chore';
+}
+
+/** An entry of the kind `chore`, unless the person has written it a check. */
+export function keepsNoCheck(project: Project, feature: Feature | undefined): boolean {
+  return feature?.kind === 'chore' && !project.checks.has(feature.id);
+}
+
+/** Nothing is left to do for it: it is proven, or is a chore that is done. */
+export function isFinished(project: Project, feature: Feature): boolean {
+  return isPassing(project, feature) || (feature.passes && keepsNoCheck(project, feature));
 }
 
 /** Only a project whose every feature has a shell check is sure never to open a page. */
 export function mayOpenPages({ plan, checks }: Project): boolean {
-  return !plan?.features.every(({ id }) => checks.get(id)?.endsWith('.sh'));
+  return !plan?.features.every(({ id, kind }) => checks.get(id)?.endsWith('.sh') ?? kind === 'chore');
 }
 
 export function blobOf(project: Project, check: string): string {

@@ -4,6 +4,7 @@ import { UserError } from '../system/errors.ts';
 import { listed } from '../system/text.ts';
 import { listOf, type GitResult } from './git.ts';
 import { CLOCK_SLACK_MS, locksOn } from './locks.ts';
+import { worktreeOf } from './named-branch.ts';
 import type { Change, Repository } from './repository.ts';
 
 const FAST_FORWARD = [
@@ -20,16 +21,19 @@ export class WouldOverwrite extends UserError {}
 
 const DETACHED = 'a detached HEAD';
 
-/** The branch that the person has checked out. This is the only code that moves it or writes to their files. */
+/** The branch that Pawl builds on. This is the only code that moves it or writes to their files. */
 export class Branch {
   readonly #repository: Repository;
   readonly #lock: number;
   #name?: string;
+  /** As last seen. */
+  #isCheckedOut: boolean;
 
   /** git inherits `lock`, so that a landing which outlives a killed Pawl ends before the next run starts. */
   constructor(repository: Repository, lock: number) {
     this.#repository = repository;
     this.#lock = lock;
+    this.#isCheckedOut = !repository.branch;
   }
 
   get isDetached(): boolean {
@@ -38,7 +42,12 @@ export class Branch {
 
   /** Nothing before the first commit. */
   async tip(): Promise<string | undefined> {
-    const { git } = this.#repository;
+    const { git, branch } = this.#repository;
+    if (branch) {
+      const tip = await this.#repository.resolve(`refs/heads/${(this.#name = branch)}`);
+      if (tip) return tip;
+      throw new UserError(`The branch ${branch} was deleted or renamed during the run, so Pawl stopped.`);
+    }
     // In this order, a switch between the two answers cannot pass off another branch's tip as this one's.
     const { status, stdout } = await git.try(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD', '--']);
     const [tip, ref] = status ? [undefined, await git.text(['symbolic-ref', 'HEAD'])] : String(stdout).split('\n');
@@ -52,7 +61,7 @@ export class Branch {
 
   /** The files by which a git that is at work keeps others from moving the branch. */
   locks(): string[] {
-    return locksOn(this.#repository, this.#name!);
+    return locksOn(this.#repository, this.#name!, this.#isCheckedOut);
   }
 
   /** Fast-forwards the branch and the person's files. `overtaken` says that the branch is no longer at `from`. */
@@ -60,6 +69,7 @@ export class Branch {
     const { git } = this.#repository;
     const merge = (): Promise<GitResult> => git.try([...FAST_FORWARD, to], { holding: this.#lock });
     if ((await this.tip()) !== from) return 'overtaken';
+    if (!(await this.#isInFolder())) return this.#moveRef(from!, to);
     let { status, stderr } = await merge();
     if (status !== 0 && stderr.includes('overwritten') && (await this.tip()) === from) {
       await this.#stageIdentical(from, to);
@@ -76,7 +86,7 @@ export class Branch {
   /** Takes back what an interrupted `advance` left in the person's folder, and nothing that they wrote themselves. */
   async undoPartialAdvance(from: string | undefined, to: string, since: number): Promise<void> {
     const { git, root } = this.#repository;
-    if ((await this.tip()) !== from || !(await this.#repository.resolve(to))) return;
+    if ((await this.tip()) !== from || !(await this.#repository.resolve(to)) || !(await this.#isInFolder())) return;
 
     // git removes a file and then writes it anew, so it may be missing, cut short or complete.
     const alike = await this.#changesWhere(from, to, (onDisk, landing) => {
@@ -89,6 +99,28 @@ export class Branch {
     await this.#stage(ours.map(({ path, before }) => ({ path, after: before })));
     const restored = ours.flatMap(({ path, before }) => (before ? path : []));
     await git.text(['checkout-index', '--force', '-u', '-z', '--stdin'], listOf(restored));
+  }
+
+  /** If the person has switched to a named branch, their files have to follow it, or they would seem to undo each landing. */
+  async #isInFolder(): Promise<boolean> {
+    const { branch, root } = this.#repository;
+    const folder = branch ? await worktreeOf(this.#repository) : root;
+    if (folder && folder !== root) {
+      throw new UserError(
+        `The branch ${branch} is checked out in ${folder}, so Pawl cannot move it. The proven work is kept.`,
+        'Switch to another branch there, and run the same command again.',
+      );
+    }
+    return (this.#isCheckedOut = folder === root);
+  }
+
+  async #moveRef(from: string, to: string): ReturnType<Branch['advance']> {
+    const move = ['update-ref', '-m', 'pawl: landing', `refs/heads/${this.#name}`, to, from];
+    const { status, stderr } = await this.#repository.git.try(move, { holding: this.#lock });
+    if (status === 0) return 'moved';
+    if ((await this.tip()) !== from) return 'overtaken';
+    if (stderr.includes(".lock': File exists") || this.locks().length > 0) return 'locked';
+    throw refusal(stderr);
   }
 
   /** A file that already has the landing's contents, such as a brief found in the folder, stands in nobody's way. */

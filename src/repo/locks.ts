@@ -20,8 +20,10 @@ const PATIENCE_MS = { held: 3_600_000, abandoned: 45_000 };
 /** These run for long, and lock nothing. */
 const ONLY_READS = /^\S+ (-[cC] \S+ |--\S+ )*(cat-file|fsmonitor--daemon|log|show|diff|blame)\b/;
 
-export function locksOn({ gitFolder, commonFolder }: Repository, branch: string): string[] {
-  const own = ['index', 'HEAD', 'ORIG_HEAD', 'reftable/tables.list'].map((name) => join(gitFolder, name));
+export function locksOn({ gitFolder, commonFolder }: Repository, branch: string, isCheckedOut: boolean): string[] {
+  const own = (isCheckedOut ? ['index', 'HEAD', 'ORIG_HEAD', 'reftable/tables.list'] : []).map((name) =>
+    join(gitFolder, name),
+  );
   const shared = [`refs/heads/${branch}`, 'reftable/tables.list'].map((name) => join(commonFolder, name));
   return [...new Set([...own, ...shared])].map((path) => `${path}.lock`).filter((lock) => existsSync(lock));
 }

@@ -43,11 +43,18 @@ export class Repository {
   /** What linked worktrees share: objects and refs. */
   readonly commonFolder: string;
   readonly objectFormat: string;
+  /** The branch that Pawl builds on, if that is not whatever the person has checked out. */
+  readonly branch?: string;
   readonly #env: NodeJS.ProcessEnv;
   #identity?: Promise<string>;
   #config?: Promise<Map<string, string>>;
 
-  private constructor(env: NodeJS.ProcessEnv, [root, gitFolder, commonFolder, objectFormat]: string[]) {
+  private constructor(
+    env: NodeJS.ProcessEnv,
+    [root, gitFolder, commonFolder, objectFormat]: string[],
+    branch?: string,
+  ) {
+    this.branch = branch;
     this.#env = env;
     this.git = new Git(root!, env);
     this.root = root!;
@@ -82,6 +89,21 @@ export class Repository {
     const preferred = (await git.try(['config', 'init.defaultBranch'])).stdout.toString().trim();
     await git.text(['init', '--quiet', `--initial-branch=${preferred || 'main'}`]);
     return (await Repository.at(directory, env))!;
+  }
+
+  onBranch(branch: string): Repository {
+    return new Repository(this.#env, [this.root, this.gitFolder, this.commonFolder, this.objectFormat], branch);
+  }
+
+  /** The commit to build on. A branch that is still to be made starts at `HEAD`. */
+  async tip(): Promise<string | undefined> {
+    return (this.branch && (await this.resolve(`refs/heads/${this.branch}`))) || this.resolve('HEAD');
+  }
+
+  /** Nothing on a detached `HEAD`. */
+  async checkedOut(): Promise<string | undefined> {
+    const { stdout } = await this.git.try(['symbolic-ref', '--quiet', 'HEAD']);
+    return /^refs\/heads\/(.+)/.exec(String(stdout))?.[1];
   }
 
   get objectsFolder(): string {
@@ -128,9 +150,9 @@ export class Repository {
       .join('\n');
   }
 
-  /** Where the journal, transcripts and evidence are. */
+  /** Where the journal, transcripts and evidence are. Each named branch has its own. */
   get pawlFolder(): string {
-    return join(this.gitFolder, 'pawl');
+    return join(this.gitFolder, 'pawl', ...(this.branch ? ['branches', encodeURIComponent(this.branch)] : []));
   }
 
   /** `Name <email>` for Pawl's commits: the person's, if git knows them. */
@@ -160,6 +182,11 @@ export class Repository {
   async treeOf(commit: string): Promise<string> {
     const [tree] = await readObjects(this.git, [`${commit}^{tree}`]);
     return tree!.id;
+  }
+
+  /** Nothing if the two share no history. */
+  async mergeBase(a: string, b: string): Promise<string | undefined> {
+    return String((await this.git.try(['merge-base', a, b])).stdout).trim() || undefined;
   }
 
   async isAncestor(commit: string, of: string): Promise<boolean> {

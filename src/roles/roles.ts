@@ -72,6 +72,7 @@ const DEFINITIONS: Record<Exclude<Role, 'tester'> | Duty, RoleDefinition> = {
 export function definitionOf(role: Role, resolved: ResolvedTask): Required<RoleDefinition> {
   const row = role === 'tester' ? (dutyOf(resolved) ?? 'check') : role;
   const definition = { refusal: `the ${role} may not change it`, ...DEFINITIONS[row] };
+  if (row === 'check' && resolved.chore) definition.prompts = ['chore-tester', 'session'];
   // A feature's own tester gives the verdict on changed tests too, which saves a session.
   const isAsked = row === 'check' && testsOf(resolved) === 'failing';
   return isAsked ? { ...definition, prompts: definition.prompts.toSpliced(-1, 0, 'changed-tests') } : definition;

@@ -58,6 +58,13 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe('Globs of files that may land although they look like secrets or build output, or are huge.'),
 
+  signOff: z.boolean().default(false).describe('Add a Signed-off-by line to each commit.'),
+  commitSubject: z
+    .string()
+    .includes('{title}', 'expected a text with {title}, such as "{type}({id}): {title}"')
+    .optional()
+    .describe("A landing's subject, from {type}, {id} and {title}. The default follows the repository's history."),
+
   ...agentChoice.shape,
   roles: z
     .partialRecord(z.enum([...ROLES, 'lastAttempt']), agentChoice)

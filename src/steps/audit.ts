@@ -4,10 +4,12 @@ import { recordsForAudit } from '../model/records.ts';
 import { quirksIn, suiteOf } from '../model/suite.ts';
 import type { Setback } from '../model/task/parts.ts';
 import { adopt, setPasses } from '../plan/edit.ts';
+import type { Message } from '../project/commit-style.ts';
 import { isReworded, isSessionsCheck, type Project } from '../project/project.ts';
 import { trailersFor } from '../project/trailers.ts';
 import type { AppFailed } from '../protocol/job.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
+import { signed } from '../repo/signing.ts';
 import { UserError } from '../system/errors.ts';
 import { listed, oneLine } from '../system/text.ts';
 import { recordEdits } from './candidate.ts';
@@ -59,19 +61,15 @@ export function appDoesNotStart({ detail, lacks = [] }: AppFailed): UserError {
 async function withAdoptedPlan(context: Context, project: Project): Promise<Project> {
   const text = adopt(project.plan!);
   if (text === project.plan!.text) return project;
-  return commitOn(
-    context,
-    project,
-    'chore: adopt the plan\n\nEach feature gets the "id" and "passes" that it lacked.',
-    [{ path: project.planFile, text }],
-  );
+  const message = { title: 'Adopt the plan', body: 'Each feature gets the "id" and "passes" that it lacked.' };
+  return commitOn(context, project, message, [{ path: project.planFile, text }]);
 }
 
 async function withRecords(context: Context, project: Project, reopened: Map<string, Setback>): Promise<Project> {
   const edits = recordEdits(recordsForAudit(project, context.state, new Set(reopened.keys())));
   if (reopened.size === 0) {
-    const message = project.proofs.unsaved ? 'chore: move the proofs into the tree' : 'chore: record what was observed';
-    return edits.length > 0 ? commitOn(context, project, message, edits) : project;
+    const title = project.proofs.unsaved ? 'Move the proofs into the tree' : 'Record what was observed';
+    return edits.length > 0 ? commitOn(context, project, { title }, edits) : project;
   }
   const ids = [...reopened.keys()];
   const text = setPasses(project.plan!, new Map(ids.map((id) => [id, false])));
@@ -81,19 +79,17 @@ async function withRecords(context: Context, project: Project, reopened: Map<str
     .filter((path) => isSessionsCheck(project, path));
   const reasons = Array.from(reopened, ([id, { summary }]) => `- ${oneLine(`${id}: ${summary}`)}`).join('\n');
   edits.push({ path: project.planFile, text }, ...outdated.map((path) => ({ path })));
-  return commitOn(context, project, `chore: reopen ${oneLine(listed(ids), 100)}\n\n${reasons}`, edits);
+  return commitOn(context, project, { title: `Reopen ${listed(ids)}`, body: reasons }, edits);
 }
 
 async function commitOn(
-  { repository, head }: Context,
+  context: Context,
   project: Project,
-  message: string,
+  words: Pick<Message, 'title' | 'body'>,
   edits: Edit[],
 ): Promise<Project> {
-  const commit = await writeCommit(repository, {
-    message: `${message}\n\n${trailersFor('pawl:audit')}`,
-    parents: [project.commit],
-    edits,
-  });
-  return head.load(commit, project);
+  const { repository, head } = context;
+  const message = await context.commitMessage({ type: 'chore', ...words, trailers: trailersFor('pawl:audit') });
+  const commit = await writeCommit(repository, { message, parents: [project.commit], edits });
+  return head.load(await signed(repository, commit), project);
 }

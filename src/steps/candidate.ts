@@ -8,6 +8,7 @@ import { BRIEF_FILE, proofFile } from '../protocol/layout.ts';
 import type { Edit } from '../repo/commit.ts';
 import { merge, type Merged } from '../repo/merge.ts';
 import type { Repository } from '../repo/repository.ts';
+import { holdsParagraphs } from '../system/text.ts';
 
 /** The work's changes on top of `onto`. With none, there is no `tree`, and that of `onto` stands. */
 export async function rebase(
@@ -24,14 +25,8 @@ export function recordEdits(records: ProofRecord[]): Edit[] {
   return records.map((record) => ({ path: proofFile(record.id), text: recordText(record) }));
 }
 
-/** The first plan brings its brief along. A brief that the project already has is added to, never replaced. */
-export function briefEdits({ brief }: Project, { id, task: { request } }: ResolvedTask): Edit[] {
-  if (id !== PLAN || !request || (brief && holdsWords(brief, request))) return [];
+/** A brief lands with its features. One that the project already has is added to, never replaced. */
+export function briefEdits({ brief }: Project, { id, task: { request, isBrief } }: ResolvedTask): Edit[] {
+  if ((id !== PLAN && !isBrief) || !request || (brief && holdsParagraphs(brief, request))) return [];
   return [{ path: BRIEF_FILE, text: brief ? `${brief.trimEnd()}\n\n${request}` : request }];
-}
-
-/** Whether `whole` holds `part`, however either was saved. */
-export function holdsWords(whole: string, part: string): boolean {
-  const words = (text: string): string => text.replace(/\s+/g, ' ').trim();
-  return words(whole).includes(words(part));
 }

@@ -60,3 +60,10 @@ export function wordsOf(command: string): string[] {
   const words = command.match(/(\\ |[^\s"'`;|&<>()=,\\])+/g) ?? [];
   return [...words.map((word) => word.replaceAll('\\ ', ' ')), ...quoted];
 }
+
+/** Whether the paragraphs of `part` are a run of those of `whole`, however either was saved or wrapped. */
+export function holdsParagraphs(whole: string, part: string): boolean {
+  const paragraphs = (text: string): string[] => text.split(/\n\s*\n/).map((one) => one.replace(/\s+/g, ' ').trim());
+  const [all, some] = [whole, part].map((text) => `\n${paragraphs(text).filter(Boolean).join('\n')}\n`);
+  return all!.includes(some!) || some === '\n\n';
+}

@@ -19,7 +19,10 @@ const feature = z.object({
   id: z.string().min(1).describe('Short, in kebab-case. It names the check and the commit.'),
   title: z.string().min(1),
   description: z.string().default(''),
-  kind: z.enum(['feature', 'fix']).optional().describe('A fix mends something that is there and wrong.'),
+  kind: z
+    .enum(['feature', 'fix', 'chore'])
+    .optional()
+    .describe('A fix mends a bug. A chore changes nothing that a user sees.'),
   priority: z.number().optional().describe('Lower goes first.'),
   depends_on: z.array(z.string()).default([]).describe('Ids from this chunk or an earlier one.'),
   acceptance: z.array(z.string().min(1)).min(1).describe('Each of the form: a user does X and sees Y.'),
@@ -110,7 +113,7 @@ function addFeatures(
   const features = chunk.map(({ depends_on, kind, ...rest }) => ({
     ...rest,
     dependsOn: depends_on,
-    isFix: kind === 'fix',
+    kind: kind === 'feature' ? undefined : kind,
   }));
   const text = existsSync(file)
     ? appendFeatures(parsePlan(readFileSync(file, 'utf8'), job.planFile), features)

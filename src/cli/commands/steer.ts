@@ -11,9 +11,13 @@ export async function steerCommand(message: SteeringBody, { json, ...options }: 
 /** With no run to hand it to, this runs the initializer itself. */
 export async function addCommand(text: string, flags: RunFlags): Promise<void> {
   const message = { type: 'add', text } as const;
-  const { running } = await steer(message, { projectDir: flags.projectDir, plan: flags.plan });
+  const { running, branch } = await steer(message, {
+    projectDir: flags.projectDir,
+    plan: flags.plan,
+    branch: flags.branch,
+  });
   if (running) confirm(message, running, flags.json);
-  else await (await import('./run.ts')).runCommand(undefined, { ...flags, planOnly: true });
+  else await (await import('./run.ts')).runCommand(undefined, { ...flags, branch, planOnly: true });
 }
 
 function confirm(message: SteeringBody, running: boolean, json?: boolean): void {

@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { styleText } from 'node:util';
+import { NOT_SPLIT } from '../../api/proof-words.ts';
 import { verify, type CriterionVerdict, type Verdict, type Verification } from '../../api/verify.ts';
 import { oneLine, plain } from '../../system/text.ts';
 import { junitReport } from '../../views/junit.ts';
-import { NOT_SPLIT } from '../../views/status/phrases.ts';
 import type { Flags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
 

@@ -1,5 +1,5 @@
 /** A task's way from its first session to the branch, event by event. */
-import { checkToSteady, choreOf, REPAIR, REVIEW, TIDY } from '../chores.ts';
+import { addTask, checkToSteady, choreOf, PLAN, REPAIR, REVIEW, TIDY } from '../chores.ts';
 import type { EventOf, PawlEvent } from '../events.ts';
 import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from '../state.ts';
 import type { Setback } from './parts.ts';
@@ -24,6 +24,9 @@ function advance(state: State, event: PawlEvent, step?: Step): void {
   switch (event.type) {
     case 'requested':
       return request(state, event.task, event);
+    case 'briefed':
+      state.briefs.push(event.text);
+      return void state.tasks.set(addTask(++state.additions), { ...newTask(), request: event.text, isBrief: true });
     case 'submitted':
       return void Object.assign(taskOf(state, event.task), {
         next: 'submit',
@@ -47,6 +50,13 @@ function advance(state: State, event: PawlEvent, step?: Step): void {
         trial: undefined,
         comparison: undefined,
       } satisfies Partial<Task>);
+    case 'unopposed': {
+      const task = taskOf(state, event.task);
+      return void Object.assign(task, {
+        unopposed: task.work?.commit,
+        testerSetback: undefined,
+      } satisfies Partial<Task>);
+    }
     case 'tests-compared':
       taskOf(state, event.task).comparison = event.comparison;
       return;
@@ -212,6 +222,7 @@ export function request(
     state.steadied.add(checkToSteady(id));
     state.run.steadying.set(checkToSteady(id), false);
   }
+  if (id === PLAN) state.briefs = [text];
   if (id === TIDY) state.landingsSince.tidy = 0;
   if (id === REVIEW) {
     state.reviews += Number(!periodic);
@@ -221,7 +232,7 @@ export function request(
 }
 
 function land(state: State, event: EventOf<'landed'>): void {
-  const { repairs, work, draft, repaired = [], leftOut = {} } = state.tasks.get(event.task) ?? {};
+  const { repairs, work, draft, unopposed, repaired = [], leftOut = {} } = state.tasks.get(event.task) ?? {};
   state.landedWithout = { task: event.task, leftOut };
   // A repair of a helper leaves the check's own version as it was.
   for (const check of repaired) if (!repairs?.files.some(({ path }) => path === check)) state.quirks.delete(check);
@@ -234,8 +245,8 @@ function land(state: State, event: EventOf<'landed'>): void {
   if (event.task === REVIEW) for (const id of event.added ?? []) state.fromReview.add(id);
   if (choreOf(event.task)) return;
   state.run.landed.push(event.task);
-  // What 0.1.0 landed was reviewed under its rules.
-  const isNews = (!work?.unearned || draft !== undefined) && state.run.started?.format !== 1;
+  // A chore has no proof to review, and what 0.1.0 landed was reviewed under its rules.
+  const isNews = (!work?.unearned || draft !== undefined) && !unopposed && state.run.started?.format !== 1;
   if (isNews) state.unreviewed = [...state.unreviewed.filter((id) => id !== event.task), event.task];
   // What a review gave rise to starts no further rounds, or they could follow each other for ever.
   if (!state.fromReview.delete(event.task) && isNews) {

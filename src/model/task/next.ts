@@ -1,6 +1,6 @@
 /** What one task needs next. Pure, and shared by the decision, the steps and the status. */
 import type { Feature } from '../../plan/feature.ts';
-import { isPassing, type Project } from '../../project/project.ts';
+import { isFinished, type Project } from '../../project/project.ts';
 import type { Role } from '../../protocol/job.ts';
 import { choreOf, CHORES } from '../chores.ts';
 import type { Duty, Work } from './parts.ts';
@@ -20,9 +20,9 @@ export function needOf(resolved: ResolvedTask): Role | 'proof' | 'gate' | 'audit
 }
 
 export function dutyOf(resolved: ResolvedTask): Duty | undefined {
-  const { task, feature, check, read } = resolved;
+  const { task, feature, check, chore, read } = resolved;
   if (task.next === 'dispute') return 'ruling';
-  if (feature && !check) return 'check';
+  if (feature && !check && chore !== 'unopposed') return 'check';
   if (testsOf(resolved) === 'failing') return 'tests';
   return read.length > 0 && task.secondLook.dueFor === task.work?.commit ? 'second-look' : undefined;
 }
@@ -36,7 +36,7 @@ export function testsOf({ task, claimed }: ResolvedTask): 'uncompared' | 'passin
 }
 
 export function isSettled(project: Project, feature: Feature, trustClaims: boolean): boolean {
-  return isPassing(project, feature) || (trustClaims && feature.passes);
+  return isFinished(project, feature) || (trustClaims && feature.passes);
 }
 
 /** The dependencies that a feature still waits for. A claim is tested whatever it depends on. */

@@ -24,6 +24,7 @@ export interface Observed {
 
 /** The criteria that a check has to name, or nothing if it is not held to that: the person's, and those of 0.1.0. */
 export function criteriaFor(project: Project, id: string, candidate?: ResolvedTask): number[] | undefined {
+  if (candidate?.id === id && candidate.chore) return undefined;
   const isNew = candidate?.id === id && (candidate.draft ?? !candidate.check);
   const isSplit = isNew ? (candidate.draft?.split ?? !candidate.draft) : recordOf(project, id)?.split;
   return isSplit ? numbersOf(project.plan!.byId.get(id)!) : undefined;

@@ -1,6 +1,6 @@
 import { criteriaHash } from '../../plan/criteria.ts';
 import type { Feature } from '../../plan/feature.ts';
-import { isClaimed, type Project } from '../../project/project.ts';
+import { isClaimed, keepsNoCheck, type Project } from '../../project/project.ts';
 import type { State } from '../state.ts';
 import type { CheckFile, Draft, Repairs, Trial, Wording } from './parts.ts';
 import { owedLooks } from './second-look.ts';
@@ -12,6 +12,8 @@ export interface ResolvedTask {
   task: Task;
   feature?: Feature;
   claimed: boolean;
+  /** For an entry of that kind. Once no check of a tester's stands against its work, it goes on without any. */
+  chore?: 'untried' | 'unopposed';
   draft?: Draft;
   repairs?: Repairs;
   /** The feature's check, on the branch or in the draft. */
@@ -34,8 +36,11 @@ export function resolveTask(project: Project, state: State, id: string): Resolve
     files.every(({ path, blob, replaces }) => [replaces, blob.id].includes(blobAt(path, ...under)));
 
   const isCurrent = feature && !landed && task.draft?.criteria === criteriaHash(feature) && fits(task.draft.files);
-  const draft = isCurrent ? task.draft : undefined;
-  const repairs = task.repairs && fits(task.repairs.files, draft?.files) ? task.repairs : undefined;
+  const isUnopposed = task.next !== 'build' && task.unopposed === task.work?.commit;
+  const chore = keepsNoCheck(project, feature) ? (isUnopposed ? 'unopposed' : 'untried') : undefined;
+  const draft = isCurrent && chore !== 'unopposed' ? task.draft : undefined;
+  const repaired = chore === 'unopposed' ? apartFrom(task.draft, task.repairs) : task.repairs;
+  const repairs = repaired && fits(repaired.files, draft?.files) ? repaired : undefined;
   const files = new Map([...(draft?.files ?? []), ...(repairs?.files ?? [])].map((file) => [file.path, file]));
   const checkFiles = [...files.values()];
 
@@ -50,6 +55,7 @@ export function resolveTask(project: Project, state: State, id: string): Resolve
     task,
     feature,
     claimed: feature !== undefined && isClaimed(project, feature),
+    chore,
     draft,
     repairs,
     check: landed ?? draft?.check,
@@ -57,6 +63,14 @@ export function resolveTask(project: Project, state: State, id: string): Resolve
     trial: isTried ? task.trial : undefined,
     read: Object.keys(owedLooks(project, task, draft?.check)),
   };
+}
+
+function apartFrom(draft: Draft | undefined, repairs: Repairs | undefined): Repairs | undefined {
+  const isOther = (path: string): boolean => !draft?.files.some((file) => file.path === path);
+  const checks = repairs?.checks.filter(isOther) ?? [];
+  return checks.length > 0
+    ? { ...repairs, checks, files: repairs!.files.filter(({ path }) => isOther(path)) }
+    : undefined;
 }
 
 export function wordingOf(feature: Feature): Wording {

@@ -41,6 +41,8 @@ export interface Task {
   /** The latest, which may be of earlier work or an earlier version of a check. */
   trial?: Trial;
   comparison?: Comparison;
+  /** For an entry of the kind `chore`: the commit of the work against which a tester left no failing check. */
+  unopposed?: string;
   /** The change to the project's tests that a tester has accepted. */
   accepted?: { digest: string; text: string };
   secondLook: SecondLook;
@@ -61,6 +63,8 @@ export interface Task {
   leftOut: { builder?: EventOf<'left-out'>; tester?: EventOf<'left-out'> };
   /** What a chore was asked to do. */
   request?: string;
+  /** The request is a brief, and so is added to the project's own. */
+  isBrief?: boolean;
   features?: string[];
   answers: { question: string; answer: string }[];
 

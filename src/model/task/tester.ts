@@ -40,7 +40,7 @@ export function afterTester(ended: EndedSession, project: Project, written: Writ
       return [verdictOnTests(ended)];
     default: {
       const event = afterNewCheck(ended, project, written);
-      const isAsked = testsOf(ended.resolved) === 'failing' && event.type === 'check-written';
+      const isAsked = testsOf(ended.resolved) === 'failing' && event.type !== 'turned-back';
       return isAsked ? [event, verdictOnTests(ended)] : [event];
     }
   }
@@ -51,6 +51,7 @@ function afterNewCheck(ended: EndedSession, project: Project, { kept, dropped }:
   const { id, feature, task, claimed } = resolved;
   const names = checkFilesOf(project.checksFolder, id);
   const [check, other] = kept.filter(({ path }) => names.includes(path));
+  if (!check && resolved.chore) return { type: 'unopposed', step, task: id };
   if (!check) return failure(ended, `The tester wrote neither ${names[0]} nor ${names[1]}.`);
   if (other) return failure(ended, `The tester wrote both ${check.path} and ${other.path}. A feature has one check.`);
 
@@ -64,7 +65,7 @@ function afterNewCheck(ended: EndedSession, project: Project, { kept, dropped }:
       check: check.path,
       files: kept.map(({ path, before, after }) => ({ path, blob: after!, replaces: before?.id })),
       criteria: criteriaHash(feature!),
-      split: true,
+      split: !resolved.chore,
       dropped,
     },
   };

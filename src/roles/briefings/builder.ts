@@ -2,19 +2,12 @@ import { choreOf } from '../../model/chores.ts';
 import { noteOf } from '../../project/notes.ts';
 import { isPassing } from '../../project/project.ts';
 import { excerpt, head, listed, oneLine, tail } from '../../system/text.ts';
-import { describe, ROOM, type PromptInput, type Section } from './sections.ts';
+import { describe, otherText, ROOM, type PromptInput, type Section } from './sections.ts';
 
 const MOST_NEIGHBOURS = 10;
 
-export function builderBriefing({
-  project,
-  state,
-  resolved,
-  session,
-  work,
-  attempts,
-  allowHosts,
-}: PromptInput): Section[] {
+export function builderBriefing(input: PromptInput): Section[] {
+  const { project, state, resolved, session, work, attempts, allowHosts } = input;
   const { id, task, feature, check } = resolved;
   const chore = choreOf(id);
   const features = project.plan?.features ?? [];
@@ -43,8 +36,9 @@ export function builderBriefing({
     [
       'Your feature',
       feature &&
-        `${describe(feature)}\n\n${check ? `Its check is ${check}.` : 'It has no check yet.'} This is attempt ${session.attempt} of ${attempts}.`,
+        `${describe(feature)}\n\n${check ? `Its check is ${check}.` : resolved.chore ? 'It is a chore: no user may notice it, and it keeps no check.' : 'It has no check yet.'} This is attempt ${session.attempt} of ${attempts}.`,
     ],
+    otherText(input),
     [
       'The project',
       project.plan

@@ -1,6 +1,6 @@
 import type { Feature } from '../../plan/feature.ts';
 import { doubtsAbout } from '../../project/doubts.ts';
-import { isPassing, landingsOf, recordOf } from '../../project/project.ts';
+import { isFinished, isPassing, landingsOf, recordOf } from '../../project/project.ts';
 import type { ProofRecord } from '../../project/proofs.ts';
 import { BRIEF_FILE, isLockfile, NOTES_FILE, PROMPTS_FOLDER } from '../../protocol/layout.ts';
 import { showDiff } from '../../repo/show.ts';
@@ -14,7 +14,7 @@ const MOST_IN_FULL = 40;
 export async function reviewerBriefing(input: PromptInput): Promise<Section[]> {
   const { project, state, resolved } = input;
   const { features, byId } = project.plan!;
-  const left = features.filter((feature) => !isPassing(project, feature));
+  const left = features.filter((feature) => !isFinished(project, feature));
   const landed = (resolved.task.features ?? [])
     .flatMap((id) => (byId.has(id) && isPassing(project, byId.get(id)!) ? byId.get(id)! : []))
     .map((feature) => ({ feature, record: recordOf(project, feature.id)! }))

@@ -5,6 +5,7 @@ import type { State } from '../../model/state.ts';
 import type { Work } from '../../model/task/parts.ts';
 import type { ResolvedTask } from '../../model/task/resolve.ts';
 import type { Feature } from '../../plan/feature.ts';
+import { otherTextOf } from '../../plan/other-text.ts';
 import type { Project } from '../../project/project.ts';
 import { leftOutPhrases } from '../../protocol/left-out.ts';
 import type { Repository } from '../../repo/repository.ts';
@@ -19,6 +20,7 @@ export const ROOM = {
   note: 500,
   leftOut: 1600,
   sharedSteps: 2500,
+  otherText: 3000,
   check: 3000,
   diff: 5000,
   review: 120_000,
@@ -72,6 +74,12 @@ export function describe({ id, title, description, acceptance, steps = [] }: Fea
   const criteria = acceptance.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n');
   const heading = acceptance.every((one) => steps.includes(one)) ? 'Steps of one scenario' : 'Acceptance criteria';
   return [`${id}: ${title}`, description, criteria && `${heading}:\n${criteria}`].filter(Boolean).join('\n\n');
+}
+
+export function otherText({ project, resolved: { feature } }: PromptInput): Section {
+  const text = feature && otherTextOf(project.plan!, feature.id);
+  const rest = text && text.length > ROOM.otherText ? `\n\nThe rest is in ${project.planFile}.` : '';
+  return ['What else the plan says of it', text && head(text, ROOM.otherText) + rest];
 }
 
 export function decode(blob?: Buffer): string {

@@ -4,7 +4,7 @@ import { isHelper, isNamedAfter } from '../../project/helpers.ts';
 import { featureOfCheck } from '../../project/project.ts';
 import { checkFilesOf, fixturesFile } from '../../protocol/layout.ts';
 import { excerpt, head, listed, oneLine } from '../../system/text.ts';
-import { decode, describe, ROOM, type PromptInput, type Section } from './sections.ts';
+import { decode, describe, otherText, ROOM, type PromptInput, type Section } from './sections.ts';
 
 const MOST_HELPERS = 20;
 const DEFINITION = /^(export .*|[\w-]+\(\)|function [\w-]+)/gm;
@@ -20,20 +20,22 @@ export async function testerBriefing(input: PromptInput): Promise<Section[]> {
     const owner = project.plan?.byId.get(featureOfCheck(project, check) ?? id);
     return `- ${check}: ${oneLine([owner?.title, ...(owner?.acceptance ?? []).map((text, at) => `${at + 1}. ${text}`)].join(' | '), 600)}`;
   };
-  const numbers = duty === 'check' ? criteriaFor(project, id, resolved)! : [];
+  const numbers = duty === 'check' ? (criteriaFor(project, id, resolved) ?? []) : [];
   const isAsked = (duty === 'check' || duty === 'tests') && testsOf(resolved) === 'failing';
   const [rejected] = duty === 'check' && task.rejected ? await repository.read([task.rejected.blob.id]) : [];
 
   return [
     [duty === 'check' ? 'The feature' : 'The new feature', feature && describe(feature)],
+    otherText(input),
     [
       'Your check',
       duty === 'check' &&
         [
-          `Write ${spec}, or ${script}.`,
+          `${resolved.chore ? 'Only if something is wrong, write' : 'Write'} ${spec}, or ${script}.`,
           numbers.length > 0
             ? `It needs a case for each of the criteria ${numbers.join(', ')}.`
             : 'Its cases need no numbers.',
+          feature?.kind === 'fix' && 'This is a bug fix, so the check must reproduce the bug.',
           claimed && 'The feature was marked done elsewhere, and nobody has proven it.',
         ]
           .filter(Boolean)

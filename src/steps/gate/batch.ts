@@ -1,7 +1,7 @@
 import type { CheckRequest } from '../../engine/checker.ts';
+import type { Context } from '../../engine/context.ts';
 import { choreOf, CHORES, isPlanning, nameOf, titleOf } from '../../model/chores.ts';
 import { acceptedTests, recordsForLanding, recordsOfQuirks, scaffoldRecord } from '../../model/records.ts';
-import type { State } from '../../model/state.ts';
 import type { Tested } from '../../model/task/blame.ts';
 import type { Setback } from '../../model/task/parts.ts';
 import { ownProofOf } from '../../model/task/proof.ts';
@@ -16,6 +16,7 @@ import { NOTES_FILE, proofFile } from '../../protocol/layout.ts';
 import { writeCommit, type Edit, type NewCommit } from '../../repo/commit.ts';
 import { asStored } from '../../repo/conversions.ts';
 import type { Repository } from '../../repo/repository.ts';
+import { signed } from '../../repo/signing.ts';
 import { isInside } from '../../system/files.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
 import { briefEdits, rebase, recordEdits } from '../candidate.ts';
@@ -35,13 +36,18 @@ export interface Batch {
   unmergeable: { id: string; setback: Setback }[];
 }
 
-/** One commit for each candidate, stacked on `base`. Several get a merge commit, so first parents are tested trees. */
+/**
+ * One commit for each candidate, stacked on `base`. Several get a merge commit, so first parents are tested trees.
+ * Only a batch that `mayLand` is signed.
+ */
 export async function buildBatch(
-  repository: Repository,
+  context: Context,
   base: Project,
-  state: State,
   candidates: ResolvedTask[],
+  { mayLand = false } = {},
 ): Promise<Batch> {
+  const { repository, state } = context;
+  const finish = (commit: string): Promise<string> | string => (mayLand ? signed(repository, commit) : commit);
   const batch: Batch = { tip: base.commit, members: [], unmergeable: [] };
   const passing = new Map<string, boolean>();
   const touched = new Set<string>();
@@ -75,35 +81,30 @@ export async function buildBatch(
     const note = work.notes || (chore === 'plan' && `Planned ${count(plan!.added.length, 'feature')}.`);
     if (note) edits.push({ path: NOTES_FILE, text: (notes = withNote(notes, `${nameOf(id)}: ${title}`, note)) });
 
-    const subject = chore
-      ? `${CHORES[chore].commitType}: ${title.toLowerCase()}`
-      : `${feature?.isFix ? 'fix' : 'feat'}(${id}): ${title}`;
     const accepted = acceptedTests(candidate);
     const trailers = trailersFor(id, {
       criteria: feature && criteriaHash(feature),
       proof: ownProofOf(candidate)?.failed,
     });
-    const message = [subject, accepted && `A tester accepted the changes to ${oneLine(accepted, 1000)}`, trailers]
-      .filter(Boolean)
-      .join('\n\n');
-    const parents = base.unborn ? [] : [batch.tip];
-    batch.tip = await commitAsStored(repository, batch.tip, {
-      message,
-      parents,
-      tree: tree ?? (base.unborn ? await repository.treeOf(base.commit) : undefined),
-      edits,
+    const message = await context.commitMessage({
+      type: chore ? CHORES[chore].commitType : (feature?.kind ?? 'feat'),
+      id: feature?.id,
+      title,
+      body: accepted && `A tester accepted the changes to ${oneLine(accepted, 1000)}`,
+      trailers,
     });
+    const parents = base.unborn ? [] : [batch.tip];
+    const start = tree ?? (base.unborn ? await repository.treeOf(base.commit) : undefined);
+    batch.tip = await finish(await commitAsStored(repository, batch.tip, { message, parents, tree: start, edits }));
     batch.members.push({ ...candidate, title, commit: batch.tip, planned: plan });
     for (const path of changed) touched.add(path);
   }
 
   if (batch.members.length > 1) {
-    const message = `Land ${oneLine(listed(batch.members.map(({ id }) => id)), 100)}\n\n${trailersFor('pawl:batch')}`;
-    batch.tip = await writeCommit(repository, {
-      message,
-      parents: [base.commit, batch.tip],
-      tree: await repository.treeOf(batch.tip),
-    });
+    const title = `Land ${listed(batch.members.map(({ id }) => id))}`;
+    const message = await context.commitMessage({ title, trailers: trailersFor('pawl:batch') });
+    const tree = await repository.treeOf(batch.tip);
+    batch.tip = await finish(await writeCommit(repository, { message, parents: [base.commit, batch.tip], tree }));
   }
   return batch;
 }

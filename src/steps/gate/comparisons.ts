@@ -57,7 +57,7 @@ export async function staleMembers(
   tested: Tested,
   pointless: AbortSignal,
 ): Promise<string[] | undefined> {
-  const { repository, state } = context;
+  const { repository } = context;
   const { step, base, tip, members } = tested;
   const stale: string[] = [];
   for (const [index, member] of members.entries()) {
@@ -68,9 +68,8 @@ export async function staleMembers(
     if (!needsProof && !needsTests) continue;
 
     const { tip: before } = await buildBatch(
-      repository,
+      context,
       base,
-      state,
       members.filter((other) => other !== member),
     );
     const testbed = needsProof && (await withoutWork(repository, base, tip.commit, before));

@@ -52,13 +52,13 @@ export class MergeQueue {
   }
 
   async #build(ahead: InLine, ids: string[]): Promise<{ base: Project; batch: Batch; tip: Project }> {
-    const { repository, state, head } = this.#context;
+    const { state, head } = this.#context;
     const base = await ahead.tip;
     const candidates = ids
       .map((id) => resolveTask(base, state, id))
       .filter((candidate) => needOf(candidate) === 'gate');
     const stacked = candidates.length === 1 ? [provenAt(base.commit, candidates[0]!)] : candidates;
-    const batch = await buildBatch(repository, base, state, stacked);
+    const batch = await buildBatch(this.#context, base, stacked, { mayLand: true });
     return { base, batch, tip: batch.members.length > 0 ? await head.load(batch.tip, base) : base };
   }
 

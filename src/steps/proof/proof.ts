@@ -15,15 +15,17 @@ import { seeThemFail } from './without.ts';
 
 /** Tries a candidate by itself on the tip of the branch, ahead of the gate. */
 export async function prove(context: Context, step: string, id: string): Promise<void> {
-  const { repository, state, head } = context;
+  const { state, head } = context;
   const base = head.project;
   const candidate = resolveTask(base, state, id);
   if (needOf(candidate) !== 'proof') return;
-  const { tip, unmergeable } = await buildBatch(repository, base, state, [candidate]);
+  const { tip, unmergeable } = await buildBatch(context, base, [candidate]);
   if (unmergeable[0]) return context.record({ type: 'turned-back', step, task: id, setback: unmergeable[0].setback });
 
   const tested = { step, base, tip: await head.load(tip, base), members: [candidate] };
-  context.record(...(await (testsOf(candidate) === 'uncompared' ? compareTests : tryChecks)(context, tested)));
+  const attempt =
+    testsOf(candidate) === 'uncompared' ? compareTests : candidate.chore === 'untried' ? tryChore : tryChecks;
+  context.record(...(await attempt(context, tested)));
 }
 
 /** Work that fails the project's tests as it has left them needs no tester's verdict on the change. */
@@ -39,6 +41,14 @@ async function compareTests(context: Context, tested: Tested): Promise<EventBody
       { type: 'tests-compared', step, task: id, comparison: { work: task.work!.commit, base: base.commit, failure } },
     ]
   );
+}
+
+/** A chore's check is an objection, and not a proof. So it only has to pass, and is not kept. */
+async function tryChore(context: Context, tested: Tested): Promise<EventBody[]> {
+  const { step, base, tip, members } = tested;
+  const candidate = members[0]!;
+  const { events } = await runWithWork(context, tested, [trialOf(base, tip, context.state, candidate, candidate.id)]);
+  return events ?? [{ type: 'unopposed', step, task: candidate.id }];
 }
 
 /** Sees what testers wrote pass with the work, and fail without it. */

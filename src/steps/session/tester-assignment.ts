@@ -28,7 +28,7 @@ export async function assignmentOf(
   const subjects: Subject[] = [];
   for (const [index, id] of ids.entries()) {
     const subject: Subject = { id, criteria: criteriaFor(project, id, resolved) };
-    if (index < MOST_TESTBEDS) {
+    if (index < MOST_TESTBEDS && !(id === own && resolved.chore)) {
       const absent = resolved.claimed ? undefined : await commitWithout(repository, project, id, resolved);
       subject.without = await withoutWork(repository, project, commit, absent === project.commit ? base : absent);
     }

@@ -43,7 +43,7 @@ export class Follower {
       const { repository } = this.#known ?? (await openProjectFolder(this.options));
       // The journal first: the branch moves before a landing is recorded, so no feature is ever seen to fall back.
       if (repository) this.#readOn(repository.pawlFolder);
-      const commit = await repository?.resolve('HEAD');
+      const commit = await repository?.tip();
       if (!this.#known || this.#known.project.commit !== commit) this.#known = await this.#load();
       const live = Boolean(repository && isLive(repository.pawlFolder, this.#folds.state));
       return { ...this.#known, ...this.#folds, live };
@@ -70,7 +70,9 @@ export class Follower {
 
   async #load(): Promise<ProjectFolder & { project: Project }> {
     try {
-      return await readSnapshot(this.options, this.#folds.state);
+      // It stays with the branch whose journal it has been reading.
+      const branch = this.options.branch ?? this.#known?.repository?.branch;
+      return await readSnapshot({ ...this.options, branch }, this.#folds.state);
     } catch (error) {
       if (!this.#expected || this.#known?.project.plan || !(error instanceof UserError)) throw error;
       const folder = await openProjectFolder(this.options);

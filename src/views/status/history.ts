@@ -14,7 +14,7 @@ export type SessionOutcome =
   | { kind: 'check-written' | 'checks-repaired' | 'checks-upheld' | 'cases-added' | 'looked-again'; checks: string[] }
   /** It was turned back for these checks, and a ruling found them at fault. */
   | { kind: 'cleared'; checks: string[] }
-  | { kind: 'tests-accepted' | 'tests-refused' }
+  | { kind: 'tests-accepted' | 'tests-refused' | 'unopposed' }
   | { kind: 'turned-back'; setback: Setback }
   | { kind: 'asked' | 'paused' | 'dropped'; text: string };
 
@@ -121,8 +121,9 @@ function applyToSession(history: History, session: SessionRecord, event: PawlEve
     case 'looked-again':
       session.outcome = { kind: event.repairs ? 'cases-added' : 'looked-again', checks: event.checks };
       break;
+    case 'unopposed':
     case 'tests-accepted':
-      session.outcome ??= { kind: 'tests-accepted' };
+      session.outcome ??= { kind: event.type };
       break;
     case 'turned-back':
       if (event.setback.reason === 'tests-changed') session.outcome ??= { kind: 'tests-refused' };

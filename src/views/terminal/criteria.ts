@@ -1,6 +1,6 @@
+import { groundsOf } from '../../api/proof-words.ts';
 import type { FeatureStatus } from '../../api/status.ts';
 import { oneLine } from '../../system/text.ts';
-import { groundsOf } from '../status/phrases.ts';
 import { hang } from './layout.ts';
 import { dim, good } from './style.ts';
 

@@ -150,6 +150,12 @@ function taskLine(event: Extract<PawlEvent, { task: string }>, view: ViewState):
 
 function runLine(event: PawlEvent, view: ViewState): EventLine | undefined {
   switch (event.type) {
+    case 'briefed':
+      return {
+        tone: 'info',
+        label: 'new brief',
+        text: 'The project has a plan already, so the initializer adds to it.',
+      };
     case 'planned':
       return { tone: 'info', label: 'planned', text: shape(event, view.state.run.started?.limits.jobs ?? 1) };
     case 'progress': {

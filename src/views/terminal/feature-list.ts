@@ -18,6 +18,7 @@ const STATES: Record<FeatureState, [mark: string, paint: Paint]> = {
   claimed: ['!', warning],
   skipped: ['-', dim],
   todo: ['·', dim],
+  done: ['✓', dim],
   passing: ['✓', good],
 };
 

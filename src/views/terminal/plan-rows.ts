@@ -1,7 +1,8 @@
 /** The rows that say where the plan stands, shared by `pawl status` and a run's summary. */
+import { NOT_SPLIT } from '../../api/proof-words.ts';
 import type { FeatureState, FeatureStatus, Status } from '../../api/status.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
-import { NOT_SPLIT, UNCHECKED } from '../status/phrases.ts';
+import { UNCHECKED } from '../status/phrases.ts';
 import { bar } from './bar.ts';
 import { waitingBehind } from './requests.ts';
 import { accent, bad, bold, dim, facts, row, shortCommit, warning, type Paint } from './style.ts';
@@ -12,13 +13,14 @@ export function idsOf(features: FeatureStatus[]): string[] {
   return features.map(({ id }) => oneLine(id));
 }
 
-export function featuresRow({ features, passing, total }: Status, width: number): string[] {
+export function featuresRow({ branch, features, passing, total }: Status, width: number): string[] {
   const tally = (state: FeatureState, paint: Paint): string | false => {
     const amount = features.filter((feature) => feature.state === state).length;
     return amount > 0 && paint(`${amount} ${state}`);
   };
   const counts = facts(
     `${width < 60 ? '' : `${bar(passing, total, BAR_WIDTH)} `}${bold(`${passing}/${total} passing`)}`,
+    tally('done', dim),
     tally('working', accent),
     tally('blocked', bad),
     tally('claimed', warning),
@@ -34,6 +36,7 @@ export function featuresRow({ features, passing, total }: Status, width: number)
     whole > 0 && dim(`${count(whole, 'check')} ${NOT_SPLIT}`),
   );
   return [
+    ...(branch ? row('Branch', oneLine(branch), width) : []),
     ...row('Features', total > 0 ? counts : 'no plan yet', width),
     ...(proven ? row('Criteria', proven, width) : []),
   ];

@@ -58,6 +58,8 @@ export function outcomeOf({ outcome, endedAt, agentStarted }: SessionRecord, { l
       return dim(`· upheld ${oneLine(listed(outcome.checks))}`);
     case 'cases-added':
       return dim(`· added cases to ${oneLine(listed(outcome.checks))}`);
+    case 'unopposed':
+      return dim('· had no objection');
     case 'looked-again':
       return dim('· took a second look');
     case 'tests-accepted':

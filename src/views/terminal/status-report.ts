@@ -1,5 +1,5 @@
 import type { Status } from '../../api/status.ts';
-import { costText, count, listed, oneLine } from '../../system/text.ts';
+import { costText, count, listed, oneLine, shellWord } from '../../system/text.ts';
 import { advice, command } from './advice.ts';
 import { featureList } from './feature-list.ts';
 import { paragraphs } from './layout.ts';
@@ -54,11 +54,13 @@ function restingRows({ lastRun }: Status, { now, killed }: Outlook, page: Page):
   return row('Run', (width) => advice(text, { ...page, width }), page.width);
 }
 
-function nextRows({ features, running, total, needsYou }: Status, page: Page): string[] {
+function nextRows({ branch, features, running, total, needsYou }: Status, page: Page): string[] {
   const todo = features.filter(({ state }) => state === 'todo');
   const ready = todo.some(({ waitsFor }) => !waitsFor) || features.some(({ state }) => state === 'claimed');
   if (ready || (total === 0 && needsYou.length === 0))
-    return running ? [] : row('Next', () => [command('pawl run', page)], page.width);
+    return running
+      ? []
+      : row('Next', () => [command(`pawl run${branch ? ` --branch ${shellWord(branch)}` : ''}`, page)], page.width);
   if (todo.length === 0) return [];
   const awaited = new Set(todo.flatMap(({ waitsFor = [] }) => waitsFor));
   const roots = features.filter(({ id, state }) => awaited.has(id) && state !== 'todo');

@@ -1,10 +1,10 @@
+import { NOT_SPLIT, REVISIONS } from '../../api/proof-words.ts';
 import type { FeatureStatus } from '../../api/status.ts';
 import { nameOf } from '../../model/chores.ts';
 import type { TranscriptEntry } from '../../protocol/job.ts';
 import { leftOutPhrases } from '../../protocol/left-out.ts';
 import { listed, oneLine, plain } from '../../system/text.ts';
 import { costOf, type SessionRecord, type TaskHistory } from '../status/history.ts';
-import { NOT_SPLIT, REVISIONS } from '../status/phrases.ts';
 import { criteriaLines } from './criteria.ts';
 import { hang, indent, wrap } from './layout.ts';
 import type { Page } from './page.ts';

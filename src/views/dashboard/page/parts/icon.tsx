@@ -5,6 +5,7 @@ const RING = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5Z';
 /** Each state has a shape of its own, so that colour is never the only sign. */
 const PATHS = {
   passing: `${RING}M5.4 8.2l1.8 1.8 3.4-3.8`,
+  done: 'M3.5 8.4l3 3 6-6.6',
   working: 'M8 1.75A6.25 6.25 0 1 1 1.75 8',
   blocked: `${RING}M5.9 5.9l4.2 4.2m0-4.2-4.2 4.2`,
   question: `${RING}M6.3 6.4C6.5 4.3 9.8 4.5 9.7 6.5 9.7 7.7 8 7.7 8 8.9M8 11.2v.01`,

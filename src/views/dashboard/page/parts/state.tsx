@@ -8,6 +8,7 @@ export type Tone = FeatureState | 'question';
 /** In the order to show them. */
 export const STATE_NAMES: Record<FeatureState, string> = {
   passing: 'Passing',
+  done: 'Done',
   working: 'Working',
   blocked: 'Blocked',
   claimed: 'Claimed',

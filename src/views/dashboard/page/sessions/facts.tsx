@@ -32,6 +32,8 @@ export function endingOf({ outcome }: SessionRecord, running: boolean): { tone: 
       return { tone: 'passing', word: 'Upheld checks', reason: listed(outcome.checks) };
     case 'cases-added':
       return { tone: 'passing', word: 'Added cases', reason: listed(outcome.checks) };
+    case 'unopposed':
+      return { tone: 'passing', word: 'Had no objection' };
     case 'looked-again':
       return { tone: 'passing', word: 'Took a second look', reason: listed(outcome.checks) };
     case 'tests-accepted':

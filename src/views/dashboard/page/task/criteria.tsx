@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { groundsOf, NOT_SPLIT } from '../../../status/phrases.ts';
+import { groundsOf, NOT_SPLIT } from '../../../../api/proof-words.ts';
 import type { FeatureRow } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
 import { Card } from '../parts/card.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
+import { REVISIONS } from '../../../../api/proof-words.ts';
 import { nameOf } from '../../../../model/chores.ts';
-import { REVISIONS } from '../../../status/phrases.ts';
 import type { FeatureRow } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
 import { Card } from '../parts/card.tsx';
@@ -33,7 +33,9 @@ export function Proof({ task, row }: { task: TaskDetail; row: FeatureRow }): Rea
             {text && <p className="prose">{text}</p>}
           </Moment>
         ))}
-        {row.state === 'passing' ? (
+        {row.state === 'done' ? (
+          <Moment tone="done" title="Done, and not proven" remark="a chore lands on the existing checks" />
+        ) : row.state === 'passing' ? (
           <Moment
             tone="passing"
             title={row.commit ? <>Passed at {short(row.commit)}</> : 'Pawl saw its check pass'}

@@ -1,0 +1,170 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { failuresIn, suiteOf } from '../../model/suite.ts';
+import { criteriaOf } from '../../plan/criteria.ts';
+import { commitStyleOf, subjectIn } from '../../project/commit-style.ts';
+import { loadProject } from '../../project/load.ts';
+import { isFinished } from '../../project/project.ts';
+import { INIT_FILE, projectCheck } from '../../protocol/layout.ts';
+import { writeCommit } from '../../repo/commit.ts';
+import { baseOf } from '../../repo/named-branch.ts';
+import { RemoteBranch } from '../../repo/remote-branch.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { UserError } from '../../system/errors.ts';
+import { readIfThere } from '../../system/files.ts';
+import { parseLine } from '../../system/json-lines.ts';
+import { excerpt } from '../../system/text.ts';
+import { gh } from '../gh.ts';
+import type { JobOptions } from '../options.ts';
+import { runChecksNow } from '../run-checks.ts';
+import { readSnapshot, type Snapshot } from '../snapshot.ts';
+import { statusOf } from '../status.ts';
+import { bodyOf, type Described } from './body.ts';
+import { copyCommits } from './copy.ts';
+
+export interface PullRequestOptions extends JobOptions {
+  /** Publishes the same commits without Pawl's own files. */
+  codeOnly?: boolean;
+}
+
+export interface PullRequest {
+  url: string;
+  branch: string;
+  /** The one that was pushed. */
+  commit: string;
+  /** False if an open one was updated. */
+  opened: boolean;
+}
+
+/** What Pawl remembers of the last push. */
+interface Published {
+  pushed?: string;
+  /** The branch's own commit that `pushed` stood for. */
+  source?: string;
+  /** The branch's commits up to this one have been merged, though perhaps as a squash. */
+  merged?: string;
+}
+
+type Subject = Snapshot & { repository: Repository };
+
+/** Pushes the branch, and opens or updates its one draft pull request. It merges nothing. */
+export async function pullRequest({
+  codeOnly = false,
+  sandbox,
+  signal,
+  ...options
+}: PullRequestOptions = {}): Promise<PullRequest> {
+  const snapshot = await readSnapshot(options);
+  const { repository, project } = snapshot;
+  const branch = repository?.branch ?? (await repository?.checkedOut());
+  if (!repository || !branch || project.unborn || !(await repository.resolve(`refs/heads/${branch}`)))
+    throw new UserError('There is no branch with a plan to publish.', 'Type: pawl run "what to build" --branch NAME');
+  const subject = { ...snapshot, repository };
+  const remote = await RemoteBranch.of(repository, branch);
+  const base = await remote.fetchBase(baseOf(repository));
+  if (base.name === branch)
+    throw new UserError(`${branch} is the branch that pull requests go into.`, 'Build on another, with --branch NAME.');
+
+  const memory = join(repository.gitFolder, 'pawl/published', `${encodeURIComponent(branch)}.json`);
+  const last = parseLine<Published>(readIfThere(memory)) ?? {};
+  const listing = await gh(subject, [
+    'pr',
+    'list',
+    '--head',
+    branch,
+    '--state',
+    'all',
+    '--json',
+    'number,url,state,headRefOid',
+  ]);
+  const known = JSON.parse(listing) as { number: number; url: string; state: string; headRefOid: string }[];
+  const open = known.find(({ state }) => state === 'OPEN');
+  const merged = known.some(({ state, headRefOid }) => state === 'MERGED' && headRefOid === last.pushed)
+    ? last.source
+    : last.merged;
+
+  const fork = await repository.mergeBase(base.commit, project.commit);
+  if (!fork) throw new UserError(`${branch} shares no history with ${base.name}.`);
+  // After a squash, the branch's own history would bring the merged work up again.
+  const isSquashed =
+    merged !== undefined &&
+    merged !== fork &&
+    (await repository.isAncestor(fork, merged)) &&
+    (await repository.isAncestor(merged, project.commit));
+  const [since, onto] = isSquashed ? [merged, base.commit] : [fork, fork];
+  const commit =
+    codeOnly || isSquashed ? await copyCommits(repository, project, { since, onto, codeOnly }) : project.commit;
+  if (commit === onto)
+    throw new UserError(
+      `${branch} has nothing that ${base.name} lacks${codeOnly ? ", but for Pawl's own files" : ''}.`,
+    );
+  const remarks =
+    commit === project.commit ? [] : [await requirePassing(subject, commit, { codeOnly, sandbox, signal })];
+
+  const { title, body } = await describe(subject, since, remarks);
+  await remote.push(commit, last.pushed);
+  mkdirSync(join(memory, '..'), { recursive: true });
+  writeFileSync(memory, JSON.stringify({ pushed: commit, source: project.commit, merged } satisfies Published));
+
+  // A title that the person has reworded stays.
+  const call = open
+    ? ['edit', String(open.number)]
+    : ['create', '--draft', '--head', branch, '--base', base.name, `--title=${title}`];
+  const answer = await gh(subject, ['pr', ...call, '--body-file', '-'], body);
+  return { url: open?.url ?? answer.split('\n').at(-1)!, branch, commit, opened: !open };
+}
+
+/** A copy is a tree that no gate has seen. Returns what to say of it. */
+async function requirePassing(
+  subject: Subject,
+  copy: string,
+  { codeOnly, ...how }: PullRequestOptions,
+): Promise<string> {
+  const { repository, project, state } = subject;
+  const checks = suiteOf(project, state).filter(({ file }) => !codeOnly || file === projectCheck(project.checksFolder));
+  const said = "Pawl's plan, checks and proofs are left out of these commits.";
+  if (checks.length === 0) return codeOnly ? `${said} The project has no tests of its own that Pawl runs.` : '';
+
+  const means = await repository.files(project.commit, [INIT_FILE, `${project.checksFolder}/`]);
+  const edits = Array.from(means, ([path, blob]) => ({ path, blob })).filter(
+    ({ path }) => !codeOnly || !/\.[jt]s$/.test(path),
+  );
+  const commit = await writeCommit(repository, {
+    message: 'A copy, with the means to test it',
+    parents: [copy],
+    edits,
+  });
+  const [failure] = failuresIn(
+    await runChecksNow(subject, { id: 'pr', commit, branch: project.commit, checks, failFast: true }, how),
+  );
+  if (failure)
+    throw new UserError(
+      `${failure.file} fails on the tree to be published, so nothing was pushed.\n${excerpt(failure.output, 3000)}`,
+    );
+  return codeOnly ? `${said} The project's own tests pass without them.` : 'Every check passes on this tree.';
+}
+
+/** Of the features that were not finished at `since`. */
+async function describe(subject: Subject, since: string, remarks: string[]): Promise<{ title: string; body: string }> {
+  const { repository, project, state, live, settings } = subject;
+  const before = await loadProject(repository, since, settings);
+  const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
+  const features = status.features.flatMap((one): Described[] => {
+    const [was, is] = [before, project].map(({ plan }) => plan?.byId.get(one.id));
+    const isSame =
+      was &&
+      isFinished(before, was) &&
+      before.proofs.records.get(one.id)?.digest === project.proofs.records.get(one.id)?.digest;
+    return isSame && isFinished(project, is!) ? [] : [{ ...one, acceptance: criteriaOf(is!) }];
+  });
+
+  const [first] = features.map(({ id }) => project.plan!.byId.get(id)!);
+  const more = features.length > 1 ? `, and ${features.length - 1} more` : '';
+  const words = { type: first?.kind ?? 'feat', title: first ? first.title + more : 'Changes' };
+  const style = await commitStyleOf(repository, project.commit, settings);
+  const title = subjectIn(style.kind === 'default' ? { ...style, kind: 'plain' } : style, { ...words, id: first?.id });
+  const unchecked =
+    status.uncheckedCommit &&
+    `Pawl has not run the checks on ${status.uncheckedCommit.slice(0, 7)}, the latest commit.`;
+  return { title, body: bodyOf(features, status, [...remarks, unchecked || '']) };
+}
