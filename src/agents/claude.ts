@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   query,
@@ -11,6 +11,7 @@ import {
 import { countTokens } from '../protocol/budget.ts';
 import type { Ending, TranscriptEntry } from '../protocol/job.ts';
 import type { Figure } from '../protocol/messages.ts';
+import { emptyFolder } from '../system/files.ts';
 import { tail } from '../system/text.ts';
 import { COMMAND_MS, HAND_OVER, HAND_OVER_AT, LONGEST_TOOL_MS, type Agent, type Session } from './agent.ts';
 
@@ -47,6 +48,7 @@ export const claudeAgent: Agent = async (session) => {
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: HAND_OVER } };
   };
 
+  const lent = lendRulesAndSkills(session);
   const conversation: Query = query({
     prompt: session.prompt,
     options: {
@@ -54,7 +56,7 @@ export const claudeAgent: Agent = async (session) => {
       model: session.agent.model,
       env: { ...session.env, ...session.modelEnv, ...SWITCHES, CLAUDE_ENV_FILE: writeShellPrelude(session) },
       systemPrompt: { type: 'preset', preset: 'claude_code' },
-      tools: TOOLS,
+      tools: lent.includes('skills') ? [...TOOLS, 'Skill'] : TOOLS,
       // The sandbox is the guard. Each mode that never asks either refuses some dotfiles, or refuses to run as root.
       permissionMode: 'default',
       canUseTool: async (_, input) => ({ behavior: 'allow', updatedInput: input }),
@@ -63,8 +65,8 @@ export const claudeAgent: Agent = async (session) => {
       ),
       strictMcpConfig: true,
       // A repository's own settings could hold hooks, and an earlier session could have written them.
-      settingSources: [],
-      settings: { autoCompactEnabled: false, includeGitInstructions: false },
+      settingSources: lent.length > 0 ? ['user'] : [],
+      settings: { autoCompactEnabled: false, includeGitInstructions: false, disableBundledSkills: true },
       persistSession: false,
       hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolBatch: [{ hooks: [reportCost, watchContext] }] },
       stderr: (text) => (stderr = tail(stderr + text, 2000)),
@@ -80,6 +82,14 @@ export const claudeAgent: Agent = async (session) => {
     throw new Error(`${String(error)}\n${stderr}`, { cause: error });
   }
 };
+
+/** Claude reads these as the session's own, from a home folder that has no settings. Returns those that there are. */
+function lendRulesAndSkills({ env, workspace }: Session): string[] {
+  const found = ['rules', 'skills'].filter((name) => existsSync(join(workspace, '.claude', name)));
+  const own = emptyFolder(join(env.HOME!, '.claude'));
+  for (const name of found) symlinkSync(join(workspace, '.claude', name), join(own, name));
+  return found;
+}
 
 /**
  * Keeps the way to the model from the shell, where an app that calls the same API would pick it up. Claude's own

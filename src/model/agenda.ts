@@ -3,7 +3,7 @@ import { chainLengths } from '../plan/graph.ts';
 import type { Plan } from '../plan/parse.ts';
 import type { Project } from '../project/project.ts';
 import type { Settings } from '../settings/schema.ts';
-import { choreOf, isOptional, isPlanning, PLAN, REPAIR } from './chores.ts';
+import { choreOf, isOptional, isPlanning, PLAN, REPAIR, SETUP } from './chores.ts';
 import type { State } from './state.ts';
 import { isSettled, unmetDependencies } from './task/next.ts';
 
@@ -28,6 +28,7 @@ const orders = new WeakMap<Plan, { parallel: boolean; features: Feature[] }>();
 export function agendaOf(project: Project, state: State, rules: Rules): string[] {
   const isOpen = (id: string): boolean => !state.tasks.get(id)?.blocked && !state.tasks.get(id)?.skipped;
   if (!project.plan) return [PLAN].filter((id) => state.tasks.has(id) && isOpen(id));
+  if (state.tasks.has(SETUP)) return [SETUP].filter(isOpen);
   // While the project's own check fails, nothing else could land.
   if (state.tasks.has(REPAIR)) return [REPAIR].filter(isOpen);
 
@@ -54,7 +55,7 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
 export function isBuilt({ project, state, rules }: Omit<Situation, 'now'>): boolean {
   if (!project.plan) return false;
   const owed = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && !isOptional(id));
-  if (rules.planOnly) return !owed.some(isPlanning);
+  if (rules.planOnly) return !owed.some((id) => isPlanning(id) || id === SETUP);
   const isLeft = (feature: Feature): boolean =>
     !isSettled(project, feature, rules.trustClaims) && !state.tasks.get(feature.id)?.skipped;
   return owed.length === 0 && !project.plan.features.some(isLeft);

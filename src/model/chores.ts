@@ -2,16 +2,18 @@
 import type { Role } from '../protocol/job.ts';
 
 export const PLAN = 'pawl:plan';
+export const SETUP = 'pawl:setup';
 export const REPAIR = 'pawl:repair';
 export const REVIEW = 'pawl:review';
 export const TIDY = 'pawl:tidy';
 const ADD = 'pawl:add:';
 const STEADY = 'pawl:steady:';
 
-export type Chore = 'plan' | 'add' | 'repair' | 'review' | 'tidy' | 'steady';
+export type Chore = 'plan' | 'setup' | 'add' | 'repair' | 'review' | 'tidy' | 'steady';
 
 export const CHORES: Record<Chore, { role: Role; title: string; commitType: string; optional: boolean }> = {
   plan: { role: 'initializer', title: 'Plan the project', commitType: 'chore', optional: false },
+  setup: { role: 'initializer', title: 'Set the project up', commitType: 'chore', optional: false },
   add: { role: 'initializer', title: 'Add features to the plan', commitType: 'chore', optional: false },
   repair: { role: 'coder', title: "Repair the project's own check", commitType: 'fix', optional: false },
   review: { role: 'reviewer', title: 'Review the work', commitType: 'chore', optional: true },
@@ -31,7 +33,7 @@ export function isOptional(task: string): boolean {
 
 export function isPlanning(task: string): boolean {
   const chore = choreOf(task);
-  return chore !== undefined && ['initializer', 'reviewer'].includes(CHORES[chore].role);
+  return chore === 'plan' || chore === 'add' || chore === 'review';
 }
 
 export function addTask(number: number): string {

@@ -3,8 +3,9 @@ import type { Role } from '../protocol/job.ts';
 import { agendaOf, isBuilt, type Rules, type Situation } from './agenda.ts';
 import { isAuditDue, isThoroughAuditDue } from './audit.ts';
 import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
-import { choreOf, PLAN, REVIEW, TIDY } from './chores.ts';
+import { choreOf, PLAN, REVIEW, SETUP, TIDY } from './chores.ts';
 import type { EventBody, Outcome, StepKind, WaitKind } from './events.ts';
+import { setUpEvent } from './set-up.ts';
 import type { State } from './state.ts';
 import { needOf } from './task/next.ts';
 import { currentTask, resolveTask, wordingOf, type ResolvedTask } from './task/resolve.ts';
@@ -25,8 +26,8 @@ export function decide(situation: Situation): Action {
   const { project, state, rules } = situation;
   const steps = [...state.steps.values()];
   const busy = new Set(steps.flatMap((step) => step.tasks));
-  const reworded = nextReworded(situation, busy);
-  if (reworded) return { kind: 'record', event: reworded };
+  const news = nextReworded(situation, busy) ?? (busy.has(SETUP) ? undefined : setUpEvent(situation));
+  if (news) return { kind: 'record', event: news };
 
   const agenda = agendaOf(project, state, rules).filter((id) => !busy.has(id));
   const begun = agenda.filter((id) => state.tasks.has(id)).map((id) => resolveTask(project, state, id));
@@ -37,9 +38,9 @@ export function decide(situation: Situation): Action {
   const exhausted = begun.map((one) => giveUpOn(situation, one)).find(Boolean);
   if (exhausted) return { kind: 'record', event: exhausted };
 
-  // Nothing is built on a commit that has not been proven.
+  // Nothing is built on a commit that has not been proven, and nothing can be proven before the project is set up.
   if (running('audit') > 0) return WAIT;
-  if (project.plan && (isAuditDue(project, state) || needing('audit').length > 0)) {
+  if (project.plan && !state.tasks.has(SETUP) && (isAuditDue(project, state) || needing('audit').length > 0)) {
     return running('gate') === 0 && mayCheck ? { kind: 'start', step: 'audit', tasks: [] } : WAIT;
   }
 

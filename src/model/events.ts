@@ -60,8 +60,11 @@ export type StepEvent =
   | { type: 'step-ended'; step: string };
 
 export type TaskEvent =
-  /** A review names its `features`. Unless it is `periodic`, it is held because everything passes. */
-  | { type: 'requested'; task: string; text: string; features?: string[]; periodic?: boolean }
+  /**
+   * A review names its `features`. Unless it is `periodic`, it is held because everything passes. A set-up names the
+   * files that the project `lacks`, if that is its cause.
+   */
+  | { type: 'requested'; task: string; text: string; features?: string[]; periodic?: boolean; lacks?: string[] }
   /** A further brief, for a project that has a plan. */
   | { type: 'briefed'; text: string }
   /** `dropped` lists the first changes that are not part of the work. */

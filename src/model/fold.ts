@@ -1,4 +1,4 @@
-import { addTask, choreOf, PLAN, REPAIR, steadyTask } from './chores.ts';
+import { addTask, choreOf, PLAN, REPAIR, SETUP, steadyTask } from './chores.ts';
 import { isSteering, type EventOf, type PawlEvent, type Steering } from './events.ts';
 import { isClosedChore, newRun, quirksOf, taskOf, type State, type Step } from './state.ts';
 import { applyToTask, request } from './task/fold.ts';
@@ -45,7 +45,7 @@ function applyToRun(state: State, event: PawlEvent): void {
 function startRun(state: State, event: EventOf<'run-started'>): void {
   const { started, ended, streak, falseStarts } = state.run;
   const agentWasAtFault = Boolean(falseStarts && started?.agents && started.agents !== event.agents);
-  const again = [PLAN, ...(ended?.outcome === 'same-failure' || agentWasAtFault ? streak.tasks : [])];
+  const again = [PLAN, SETUP, ...(ended?.outcome === 'same-failure' || agentWasAtFault ? streak.tasks : [])];
   for (const [id, task] of state.tasks) {
     if (!task.blocked || task.blocked.question) continue;
     if (again.includes(id)) forgive(task);

@@ -71,7 +71,7 @@ export function recordsForAudit(project: Project, state: State, reopened: Readon
     const { id } = feature;
     const known = changed.get(id) ?? records.get(id);
     if (isReworded(project, feature)) {
-      const files = sessionsFiles(project, id).filter(({ path }) => path !== project.checks.get(id));
+      const files = sessionsFiles(project, id).filter(({ path }) => !outdatedFiles(project, id).includes(path));
       changed.set(id, { ...blankRecord(feature), files });
     } else if (reopened.has(id)) {
       if (known?.passed) changed.set(id, { ...known, passed: false });
@@ -80,6 +80,16 @@ export function recordsForAudit(project: Project, state: State, reopened: Readon
     }
   }
   return [...changed.values()];
+}
+
+/** What a tester wrote for a feature's earlier wording. Its helpers stay, since other checks may use them. */
+export function outdatedFiles(project: Project, id: string): string[] {
+  const others = [...project.proofs.records.values()].filter((record) => record.id !== id);
+  const isShared = (path: string): boolean =>
+    path.startsWith(`${project.checksFolder}/`) || others.some(({ files }) => files.some((file) => file.path === path));
+  return sessionsFiles(project, id).flatMap(({ path }) =>
+    path === project.checks.get(id) || !isShared(path) ? path : [],
+  );
 }
 
 /** The records that do not say yet that their check has to run alone. */

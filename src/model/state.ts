@@ -79,6 +79,8 @@ export interface State {
   notes: string[];
   deniedHosts: Set<string>;
   heard: Set<string>;
+  /** The files that a set-up has been asked to write. */
+  askedFor: Set<string>;
   additions: number;
   /** Those that runs were given. The same command must go on, and not plan its brief again. */
   briefs: string[];
@@ -108,6 +110,7 @@ export function newState(): State {
     notes: [],
     deniedHosts: new Set(),
     heard: new Set(),
+    askedFor: new Set(),
     additions: 0,
     briefs: [],
     reviews: 0,

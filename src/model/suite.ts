@@ -1,7 +1,8 @@
-import { blobOf, isMarkedWithCheck, recordOf, type Project } from '../project/project.ts';
+import { blobOf, isMarkedWithCheck, isPassing, recordOf, type Project } from '../project/project.ts';
 import type { Check, CheckResult } from '../protocol/job.ts';
 import { projectCheck } from '../protocol/layout.ts';
 import { excerpt } from '../system/text.ts';
+import { SETUP } from './chores.ts';
 import type { EventBody } from './events.ts';
 import { quirksOf, type State } from './state.ts';
 import type { Setback } from './task/parts.ts';
@@ -15,7 +16,9 @@ const FAILURES_SHOWN = 3;
 /** Every check that a tree must pass, in the order most likely to fail soon. `members` are the candidates in it. */
 export function suiteOf(project: Project, state: State, members: ResolvedTask[] = []): Check[] {
   const own = members.filter(({ check }) => check);
-  const marked = (project.plan?.features ?? []).filter((feature) => isMarkedWithCheck(project, feature));
+  // A set-up comes before the audit, and is not to blame for a claim that turns out false.
+  const isOwed = members.some(({ id }) => id === SETUP) ? isPassing : isMarkedWithCheck;
+  const marked = (project.plan?.features ?? []).filter((feature) => isOwed(project, feature));
   const established = new Map(marked.map(({ id }) => [project.checks.get(id)!, id] as const).reverse());
   for (const { check } of own) established.delete(check!);
   const repaired = members.flatMap((member) => member.repairs?.checks ?? []);

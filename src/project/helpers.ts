@@ -1,12 +1,13 @@
 /** Which files of the checks folder make up each check. */
 import { basename } from 'node:path';
-import { checkFilesOf, isBrowserCheck, projectCheck, stemOf } from '../protocol/layout.ts';
+import { checkFilesOf, isBrowserCheck, stemOf } from '../protocol/layout.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Project } from './project.ts';
 
-/** Whether a file in the checks folder could be no feature's check, nor the project's own. */
-export function isHelper({ checksFolder, plan, proofs }: Project, path: string): boolean {
-  if (!path.startsWith(`${checksFolder}/`) || isBrowserCheck(path) || path === projectCheck(checksFolder)) return false;
+/** A file in the checks folder that could be no check, or a test that a tester has put among the project's own. */
+export function isHelper({ checksFolder, checkFiles, plan, proofs }: Project, path: string): boolean {
+  if (!path.startsWith(`${checksFolder}/`)) return checkFiles.has(path);
+  if (isBrowserCheck(path) || path.startsWith(`${checksFolder}/_`)) return false;
   if (!path.endsWith('.sh')) return true;
   return ![...plan!.byId.keys(), ...proofs.records.keys()].some((id) => checkFilesOf(checksFolder, id).includes(path));
 }
@@ -14,6 +15,13 @@ export function isHelper({ checksFolder, plan, proofs }: Project, path: string):
 export function isNamedAfter({ checksFolder }: Project, id: string, path: string): boolean {
   const stem = `${checksFolder}/${stemOf(id)}`;
   return path.startsWith(stem) && /^[._/-]/.test(path.slice(stem.length));
+}
+
+/** A test that this feature's tester has put among the project's own. */
+export function isOwnTest({ checksFolder, proofs }: Project, id: string, path: string): boolean {
+  return (
+    !path.startsWith(`${checksFolder}/`) && Boolean(proofs.records.get(id)?.files.some((file) => file.path === path))
+  );
 }
 
 /** By id: the check, the helpers that are named after it, and those that any of these mention. */
@@ -29,7 +37,10 @@ export async function filesOfChecks(
 
   return new Map(
     ids.map((id) => {
-      const files = new Set([project.checks.get(id)!, ...helpers.filter((path) => isNamedAfter(project, id, path))]);
+      const files = new Set([
+        project.checks.get(id)!,
+        ...helpers.filter((path) => isNamedAfter(project, id, path) || isOwnTest(project, id, path)),
+      ]);
       for (const file of files) for (const helper of helpers) if (mentions(texts.get(file)!, helper)) files.add(helper);
       return [id, [...files]];
     }),

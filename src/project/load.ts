@@ -1,8 +1,18 @@
 import { parsePlan, type Plan } from '../plan/parse.ts';
-import { BRIEF_FILE, checkFilesOf, NOTES_FILE, PLAN_FILES, proofFile, PROOFS_FOLDER } from '../protocol/layout.ts';
+import {
+  BRIEF_FILE,
+  checkFilesOf,
+  INIT_FILE,
+  NOTES_FILE,
+  PLAN_FILES,
+  proofFile,
+  PROOFS_FOLDER,
+} from '../protocol/layout.ts';
 import type { Blob, Repository } from '../repo/repository.ts';
 import type { Settings } from '../settings/schema.ts';
 import { UserError } from '../system/errors.ts';
+import { isInside } from '../system/files.ts';
+import { lacksOf } from './lacks.ts';
 import { recordsFromTrailers } from './migration.ts';
 import { proofsOf, type Project } from './project.ts';
 import { parseRecord, type ProofRecord } from './proofs.ts';
@@ -27,8 +37,8 @@ export async function loadProject(
 ): Promise<Project> {
   const planFiles = planFilesOf(layout);
   const since = ancestor?.unborn ? undefined : ancestor;
-  const [[brief, notes, ...plans], files, history] = await Promise.all([
-    repository.read([BRIEF_FILE, NOTES_FILE, ...planFiles].map((path) => `${commit}:${path}`)),
+  const [[brief, notes, init, ...plans], files, history] = await Promise.all([
+    repository.read([BRIEF_FILE, NOTES_FILE, INIT_FILE, ...planFiles].map((path) => `${commit}:${path}`)),
     repository.files(commit, [`${layout.checks}/`, `${PROOFS_FOLDER}/`]),
     repository.log(commit, since?.commit),
   ]);
@@ -55,10 +65,22 @@ export async function loadProject(
   };
 
   const proofFiles = [...files].filter(([path]) => isProof(path) && path.endsWith('.json'));
-  if (proofFiles.length > 0)
-    return { ...project, proofs: proofsOf(project, await readRecords(repository, proofFiles, since)) };
-  const older = since ? [...since.proofs.records.values()] : await recordsFromTrailers(repository, project, history);
-  return { ...project, proofs: proofsOf(project, older, older.length > 0) };
+  const older = (): ProofRecord[] | Promise<ProofRecord[]> =>
+    since ? [...since.proofs.records.values()] : recordsFromTrailers(repository, project, history);
+  const records = await (proofFiles.length > 0 ? readRecords(repository, proofFiles, since) : older());
+
+  const elsewhere = records
+    .flatMap((record) => record.files.map(({ path }) => path))
+    .filter((path) => !isInside(path, layout.checks));
+  for (const [path, blob] of elsewhere.length > 0 ? await repository.files(commit, elsewhere) : [])
+    checkFiles.set(path, blob);
+  // Tests that coders add to a project that had none are noticed at the next run, and not in the middle of one.
+  const isSetUp = since?.plan !== undefined && since.lacks.length === 0;
+  return {
+    ...project,
+    proofs: proofsOf(project, records, proofFiles.length === 0 && records.length > 0),
+    lacks: isSetUp || !plan ? [] : await lacksOf(repository, project, init !== undefined),
+  };
 }
 
 /** Those that `since` has too are not read again. A record counts only under its own name. */
@@ -84,6 +106,7 @@ export function looseProject(layout: Layout, plan?: Plan): Project {
     notes: '',
     recentCommits: [],
     isPawls: false,
+    lacks: [],
     landings: new Map(),
   };
   const planFile = plan?.file ?? planFilesOf(layout)[0]!;

@@ -18,7 +18,7 @@ export interface Project {
   planFile: string;
   plan?: Plan;
   checksFolder: string;
-  /** Every file in the checks folder. */
+  /** Every file in the checks folder, and the tests that testers have put among the project's own. */
   checkFiles: Map<string, Blob>;
   /** Each feature's check, by id. */
   checks: Map<string, string>;
@@ -30,6 +30,8 @@ export interface Project {
   isPawls: boolean;
   landings: Map<string, Landing[]>;
   proofs: Proofs;
+  /** What the initializer has to write before anything else is done. */
+  lacks: string[];
 }
 
 export interface Proofs {

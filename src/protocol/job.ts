@@ -36,6 +36,8 @@ export interface SessionJob extends AnyJob {
   subjects: Subject[];
   prompt: string;
   tools: Tool[];
+  /** The person's own MCP servers, by name. */
+  servers: Record<string, { command: string; args: string[]; env: Record<string, string> }>;
   /** A commit outside the history of `commit` that the prompt refers to, so git must be able to show it. */
   mentioned?: string;
   agent: AgentChoice;

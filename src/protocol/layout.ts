@@ -8,12 +8,18 @@ export const SETTINGS_FILE = 'pawl.json';
 export const PROMPTS_FOLDER = '.pawl';
 export const PROOFS_FOLDER = '.pawl/proofs';
 export const PLAN_FILES = ['feature_list.json', 'prd.json'] as const;
-export const GUIDE_FILES = ['AGENTS.md', 'CLAUDE.md'] as const;
+export const GUIDE_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'] as const;
+/** Where Ralph and its kin keep their notes. */
+export const OTHER_NOTES_FILE = 'progress.txt';
 
 const LONGEST_STEM = 100;
 
 export function projectCheck(folder: string): string {
   return `${folder}/_project.sh`;
+}
+
+export function teardownFile(folder: string): string {
+  return `${folder}/_teardown.sh`;
 }
 
 export function fixturesFile(folder: string): string {

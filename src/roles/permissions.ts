@@ -1,8 +1,9 @@
 /** What each role may change. Nothing stops a session from changing more: Pawl just does not take it. */
 import type { ResolvedTask } from '../model/task/resolve.ts';
-import { isHelper, isNamedAfter } from '../project/helpers.ts';
+import { isHelper, isNamedAfter, isOwnTest } from '../project/helpers.ts';
 import { featureOfCheck, isSessionsCheck, type Project } from '../project/project.ts';
 import * as layout from '../protocol/layout.ts';
+import { isTestFile, isTestSettings } from '../protocol/test-files.ts';
 import type { Change } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
 
@@ -11,18 +12,23 @@ const GIT_FETCHES_BY = ['.gitmodules', '.lfsconfig'];
 
 export type Permission = (project: Project, resolved: ResolvedTask) => MayChange;
 
-type MayChange = (path: string) => boolean;
+type MayChange = (path: string, isNew?: boolean) => boolean;
 
 export function nothing(): MayChange {
   return () => false;
 }
 
 /** The plan and the notes are not code: what a session adds to them is carried over separately. */
-export function code({ planFile, checksFolder }: Project): MayChange {
+export function code({ planFile, checksFolder, checkFiles }: Project, resolved: ResolvedTask): MayChange {
   const { BRIEF_FILE, NOTES_FILE, PLAN_FILES, PROMPTS_FOLDER, SETTINGS_FILE } = layout;
   // In lower case, because on macOS `Checks/` is the same folder.
   const reserved = [planFile, ...PLAN_FILES, checksFolder, BRIEF_FILE, NOTES_FILE, SETTINGS_FILE, PROMPTS_FOLDER]
-    .concat(GIT_FETCHES_BY)
+    .concat(
+      GIT_FETCHES_BY,
+      [...checkFiles.keys(), ...resolved.checkFiles.map(({ path }) => path)].filter(
+        (path) => !isInside(path, checksFolder),
+      ),
+    )
     .map((path) => path.toLowerCase());
   return (path) => !reserved.some((other) => overlap(path.toLowerCase(), other));
 }
@@ -32,33 +38,49 @@ export function isPersons(project: Project, path: string): boolean {
 }
 
 /** The project's own check too, and the fixture until a check depends on it, unless the person wrote them. */
-export function codeAndScaffold(project: Project): MayChange {
+export function codeAndScaffold(project: Project, resolved: ResolvedTask): MayChange {
   const fixtures = layout.fixturesFile(project.checksFolder);
   const isInUse = project.checkFiles.has(fixtures) && project.checks.size > 0;
-  const scaffold = [layout.projectCheck(project.checksFolder), ...(isInUse ? [] : [fixtures])];
-  const isCode = code(project);
+  const scaffold = [
+    layout.projectCheck(project.checksFolder),
+    layout.teardownFile(project.checksFolder),
+    ...(isInUse ? [] : [fixtures]),
+  ];
+  const isCode = code(project, resolved);
   return (path) => (scaffold.includes(path) && !isPersons(project, path)) || isCode(path);
 }
 
-/** The feature's check, and helpers that are named after it. */
+/** The feature's check, helpers that are named after it, and new tests where the project keeps its own. */
 export function ownCheck(project: Project, { id }: ResolvedTask): MayChange {
   const names = layout.checkFilesOf(project.checksFolder, id);
-  return (path) => names.includes(path) || isHelperOf(project, id, path);
+  return (path, isNew) => names.includes(path) || isHelperOf(project, id, path) || isNewTest(project, path, isNew);
 }
 
-export function checksThatWereRead(project: Project, { id, read }: ResolvedTask): MayChange {
+export function checksThatWereRead(project: Project, { id, read, checkFiles }: ResolvedTask): MayChange {
   const ids = read.map((check) => featureOfCheck(project, check) ?? id);
-  return (path) => read.includes(path) || ids.some((one) => isHelperOf(project, one, path));
+  const own = [...read, ...checkFiles.map(({ path }) => path)];
+  return (path, isNew) =>
+    own.includes(path) || ids.some((one) => isHelperOf(project, one, path)) || isNewTest(project, path, isNew);
 }
 
 /** With any helper, since each check that uses a changed one is proven again. */
-export function disputedChecks(project: Project, { task }: ResolvedTask): MayChange {
-  return (path) => task.dispute!.checks.includes(path) || isHelper(project, path);
+export function disputedChecks(project: Project, { task, checkFiles }: ResolvedTask): MayChange {
+  const own = [...task.dispute!.checks, ...checkFiles.map(({ path }) => path)];
+  return (path) => own.includes(path) || isHelper(project, path);
+}
+
+function isNewTest({ checksFolder }: Project, path: string, isNew = false): boolean {
+  const isReserved = [checksFolder, layout.PROMPTS_FOLDER].some((folder) =>
+    isInside(path.toLowerCase(), folder.toLowerCase()),
+  );
+  return isNew && !isReserved && isTestFile(path) && !isTestSettings(path);
 }
 
 function isHelperOf(project: Project, id: string, path: string): boolean {
   return (
-    isNamedAfter(project, id, path) && isHelper(project, path) && path !== layout.fixturesFile(project.checksFolder)
+    (isNamedAfter(project, id, path) || isOwnTest(project, id, path)) &&
+    isHelper(project, path) &&
+    path !== layout.fixturesFile(project.checksFolder)
   );
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { shipped } from '../package.ts';
-import { GUIDE_FILES, PROMPTS_FOLDER } from '../protocol/layout.ts';
-import { head } from '../system/text.ts';
+import { GUIDE_FILES, OTHER_NOTES_FILE, PROMPTS_FOLDER } from '../protocol/layout.ts';
+import { head, tail } from '../system/text.ts';
 import { decode, leftOutSections, ROOM, type PromptInput, type Section } from './briefings/sections.ts';
 import { definitionOf } from './roles.ts';
 
@@ -10,12 +10,13 @@ export async function promptFor(input: PromptInput): Promise<string> {
   const { repository, project, resolved, session, state } = input;
   const { role } = session;
   const definition = definitionOf(role, resolved);
-  const paths = [`${PROMPTS_FOLDER}/${role}.md`, ...GUIDE_FILES];
-  const [extension, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
+  const paths = [`${PROMPTS_FOLDER}/${role}.md`, OTHER_NOTES_FILE, ...GUIDE_FILES];
+  const [extension, otherNotes, ...guides] = await repository.read(paths.map((path) => `${project.commit}:${path}`));
 
   const sections: Section[] = [
     ['Instructions for this project', decode(extension)],
     ...guideSections(guides.map(decode)),
+    [`The end of ${OTHER_NOTES_FILE}`, role !== 'tester' && tail(decode(otherNotes), ROOM.notes)],
     ...(await definition.briefing(input)),
     ...leftOutSections(input),
     [

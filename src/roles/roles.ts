@@ -1,3 +1,4 @@
+import { SETUP } from '../model/chores.ts';
 import { dutyOf, testsOf } from '../model/task/next.ts';
 import type { Duty } from '../model/task/parts.ts';
 import type { ResolvedTask } from '../model/task/resolve.ts';
@@ -29,12 +30,18 @@ export interface RoleDefinition {
 
 const tools: Tool[] = ['restart_app', 'run_checks', 'report'];
 
-/** The tester has a row for each of its duties. */
-const DEFINITIONS: Record<Exclude<Role, 'tester'> | Duty, RoleDefinition> = {
+/** The tester has a row for each of its duties, and the initializer one for setting up a project that has a plan. */
+const DEFINITIONS: Record<Exclude<Role, 'tester'> | Duty | 'setup', RoleDefinition> = {
   initializer: {
-    prompts: ['initializer', 'session', 'building'],
+    prompts: ['initializer', 'scaffold', 'session', 'building'],
     briefing: builderBriefing,
     tools: [...tools, 'add_features'],
+    mayChange: codeAndScaffold,
+  },
+  setup: {
+    prompts: ['setup', 'scaffold', 'session', 'building'],
+    briefing: builderBriefing,
+    tools,
     mayChange: codeAndScaffold,
   },
   coder: { prompts: ['coder', 'session', 'building'], briefing: builderBriefing, tools, mayChange: code },
@@ -43,7 +50,7 @@ const DEFINITIONS: Record<Exclude<Role, 'tester'> | Duty, RoleDefinition> = {
     briefing: testerBriefing,
     tools,
     mayChange: ownCheck,
-    refusal: 'a tester may add only its check, and helpers named after it',
+    refusal: 'a tester may add only its check, helpers named after it, and new tests',
   },
   ruling: {
     prompts: ['dispute', 'checks', 'session'],
@@ -70,7 +77,7 @@ const DEFINITIONS: Record<Exclude<Role, 'tester'> | Duty, RoleDefinition> = {
 };
 
 export function definitionOf(role: Role, resolved: ResolvedTask): Required<RoleDefinition> {
-  const row = role === 'tester' ? (dutyOf(resolved) ?? 'check') : role;
+  const row = role === 'tester' ? (dutyOf(resolved) ?? 'check') : resolved.id === SETUP ? 'setup' : role;
   const definition = { refusal: `the ${role} may not change it`, ...DEFINITIONS[row] };
   if (row === 'check' && resolved.chore) definition.prompts = ['chore-tester', 'session'];
   // A feature's own tester gives the verdict on changed tests too, which saves a session.

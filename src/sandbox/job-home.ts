@@ -1,7 +1,8 @@
 /** A job's environment and home folder, built from nothing but what is named here and in the settings. */
-import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { isInside } from '../system/files.ts';
+import { isInside, makeRealFolder } from '../system/files.ts';
+import { browsersFolder } from './chromium.ts';
 import type { RegistryConfig } from './registries.ts';
 import { PATH_VARIABLES, TOOLCHAINS } from './visibility.ts';
 
@@ -49,6 +50,12 @@ export function furnishHome(
     if (!lstatSync(join(cache, folder), { throwIfNoEntry: false })) mkdirSync(join(cache, folder));
     symlinkSync(join(cache, folder), place(join(home, path)));
   }
+  // The project's own suite finds the person's browsers, and can download another beside them.
+  const [theirs, browsers] = [browsersFolder(person.env, person.home), makeRealFolder(cache, 'playwright')];
+  for (const name of existsSync(theirs) ? readdirSync(theirs).filter((one) => /^\w+-\d+$/.test(one)) : []) {
+    if (!lstatSync(join(browsers, name), { throwIfNoEntry: false }))
+      symlinkSync(join(theirs, name), join(browsers, name));
+  }
   // With this prefix, an `npm install --global` in init.sh works and touches nothing of the person's.
   const { files } = person.registries;
   for (const [path, text] of Object.entries({
@@ -69,6 +76,7 @@ export function furnishHome(
     ...pick(person.env, HARMLESS),
     ...person.registries.env,
     ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
+    PLAYWRIGHT_BROWSERS_PATH: browsers,
     HOME: home,
     PATH: `${person.env.PATH}:${dirname(process.execPath)}:${home}/.local/bin`,
     SHELL: '/bin/bash',

@@ -6,7 +6,8 @@ import type { Provisions } from '../protocol/messages.ts';
 import { agentsInUse } from '../settings/agents.ts';
 import type { Settings } from '../settings/schema.ts';
 import { realPathOf } from '../system/files.ts';
-import { findChromium } from './chromium.ts';
+import { shellWord } from '../system/text.ts';
+import { browsersFolder, findChromium } from './chromium.ts';
 import { SandboxDaemon } from './daemon.ts';
 import { Handouts } from './handouts.ts';
 import { furnishHome } from './job-home.ts';
@@ -96,9 +97,17 @@ export class Sandbox {
       home: this.#home,
       env,
       private: [...this.#options.private, this.folder],
-      readable: [...readable, ...settings.allowRead, ...this.network.routes.map(({ socket }) => socket)],
+      readable: [
+        ...readable,
+        browsersFolder(env, this.#home),
+        ...settings.allowRead,
+        ...this.network.routes.map(({ socket }) => socket),
+      ],
       browser: this.browser,
-      commands: agentsInUse(settings).flatMap(({ command }) => command ?? []),
+      commands: [
+        ...agentsInUse(settings).flatMap(({ command }) => command ?? []),
+        ...Object.values(settings.mcpServers).map(({ command, args }) => [command, ...args].map(shellWord).join(' ')),
+      ],
     });
   }
 
@@ -134,7 +143,12 @@ export class Sandbox {
     const handed = this.handouts.variables();
     const person = { home: this.#home, env, registries: this.#registries, readable: this.#visibility.named };
     return {
-      env: { ...furnishHome(home, cache, person), ...this.network.variables, ...handed },
+      env: {
+        ...furnishHome(home, cache, person),
+        ...(this.browser && { CHROME_BIN: this.browser }),
+        ...this.network.variables,
+        ...handed,
+      },
       handed: Object.keys(handed),
       files: this.handouts.files(),
       // Only Linux's sandbox puts empty folders in place of the hidden ones.

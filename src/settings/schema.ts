@@ -23,6 +23,16 @@ const agentChoice = z.strictObject({
   model: z.string().min(1).optional().describe("The model, by the agent's own name for it."),
 });
 
+const mcpServers = z.record(
+  z.string().regex(/^(?!(pawl|browser)$)[a-z][\w-]{0,30}$/i, 'expected a short name other than pawl or browser'),
+  z.strictObject({
+    type: z.literal('stdio').optional(),
+    command: z.string().min(1),
+    args: z.array(z.string()).default([]),
+    env: z.record(z.string(), z.string()).default({}),
+  }),
+);
+
 const on = z
   .array(z.enum(['done', 'blocked', 'question', 'limit', 'landing']))
   .default(['done', 'blocked', 'question', 'limit', 'landing'])
@@ -70,6 +80,10 @@ export const settingsSchema = z.strictObject({
     .partialRecord(z.enum([...ROLES, 'lastAttempt']), agentChoice)
     .default({})
     .describe("Another agent or model for one role, or for a coder's last attempt."),
+
+  mcpServers: mcpServers
+    .default({})
+    .describe('Further tools for every agent: MCP servers on stdio, run in the sandbox.'),
 
   jobs: z.int().min(1).max(256).default(1).describe('Sessions at once.'),
   attempts: z.int().min(1).default(3).describe('Attempts before a feature is blocked.'),

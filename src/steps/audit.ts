@@ -1,11 +1,11 @@
 import type { Context } from '../engine/context.ts';
 import { afterAudit, failsToStart, isThoroughAuditDue, reopenedOnPaper } from '../model/audit.ts';
-import { recordsForAudit } from '../model/records.ts';
+import { outdatedFiles, recordsForAudit } from '../model/records.ts';
 import { quirksIn, suiteOf } from '../model/suite.ts';
 import type { Setback } from '../model/task/parts.ts';
 import { adopt, setPasses } from '../plan/edit.ts';
 import type { Message } from '../project/commit-style.ts';
-import { isReworded, isSessionsCheck, type Project } from '../project/project.ts';
+import { isReworded, type Project } from '../project/project.ts';
 import { trailersFor } from '../project/trailers.ts';
 import type { AppFailed } from '../protocol/job.ts';
 import { writeCommit, type Edit } from '../repo/commit.ts';
@@ -75,8 +75,7 @@ async function withRecords(context: Context, project: Project, reopened: Map<str
   const text = setPasses(project.plan!, new Map(ids.map((id) => [id, false])));
   const outdated = ids
     .filter((id) => isReworded(project, project.plan!.byId.get(id)!))
-    .map((id) => project.checks.get(id)!)
-    .filter((path) => isSessionsCheck(project, path));
+    .flatMap((id) => outdatedFiles(project, id));
   const reasons = Array.from(reopened, ([id, { summary }]) => `- ${oneLine(`${id}: ${summary}`)}`).join('\n');
   edits.push({ path: project.planFile, text }, ...outdated.map((path) => ({ path })));
   return commitOn(context, project, { title: `Reopen ${listed(ids)}`, body: reasons }, edits);

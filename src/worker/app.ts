@@ -1,7 +1,7 @@
 import type { Server } from 'node:http';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { INIT_FILE } from '../protocol/layout.ts';
+import { INIT_FILE, teardownFile } from '../protocol/layout.ts';
 import type { Assignment } from '../protocol/messages.ts';
 import { startBash, type Child } from '../system/child.ts';
 import { emptyFolder, isFile, readIfThere } from '../system/files.ts';
@@ -10,6 +10,8 @@ import { answers, freePort, listen } from '../system/sockets.ts';
 import { JobValues } from './job-values.ts';
 import { untilReady, type AppState } from './readiness.ts';
 import { scriptArguments } from './script.ts';
+
+const TEARDOWN_MS = 30_000;
 
 /** The project's app, as `init.sh` starts it. Its port and data folder stay the same for the whole job. */
 export class App {
@@ -20,6 +22,8 @@ export class App {
   readonly #port: number;
   readonly #dataFolder: string;
   readonly #values: JobValues;
+  /** With `url` set, a `PORT` that `init.sh` does not ask for would only move a back end that the page expects elsewhere. */
+  readonly #takesPort: boolean;
   #withheld: string[] = [];
   #init?: Child;
   #blank?: Server;
@@ -27,6 +31,8 @@ export class App {
   private constructor(assignment: Assignment, port: number) {
     this.#assignment = assignment;
     this.#port = port;
+    const { job, provisions } = assignment;
+    this.#takesPort = !job.url || /\bPORT\b/.test(readIfThere(join(provisions.workspace, INIT_FILE)));
     this.#values = new JobValues(assignment);
     this.#dataFolder = emptyFolder(join(assignment.provisions.scratch, 'data'));
   }
@@ -39,7 +45,7 @@ export class App {
   get env(): Record<string, string> & { APP_URL: string } {
     const url = this.state.kind === 'serving' ? this.state.url : `http://127.0.0.1:${this.#port}`;
     const inherited = Object.entries(this.#assignment.env).filter(([name]) => !this.#withheld.includes(name));
-    const own = { PORT: String(this.#port), APP_URL: url, DATA_DIR: this.#dataFolder };
+    const own = { ...(this.#takesPort && { PORT: String(this.#port) }), APP_URL: url, DATA_DIR: this.#dataFolder };
     return { ...Object.fromEntries(inherited), ...this.#values.variables, ...own };
   }
 
@@ -79,6 +85,16 @@ export class App {
     this.#blank?.close().closeAllConnections();
     if (this.#init) await endProcesses(this.#mark, this.#init.process.pid);
     this.#init = this.#blank = undefined;
+  }
+
+  /** As the job ends. The project may have a script that drops what `init.sh` made outside it, such as a database. */
+  async close(): Promise<void> {
+    const { job, provisions } = this.#assignment;
+    const [file, { env }] = [teardownFile(job.checksFolder), this];
+    await this.stop();
+    if (!isFile(join(provisions.workspace, file))) return;
+    const signal = AbortSignal.timeout(TEARDOWN_MS);
+    await startBash(scriptArguments(provisions.workspace, file), { cwd: provisions.workspace, env, signal }).exited;
   }
 
   async #runScript(): Promise<AppState> {

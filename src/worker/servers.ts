@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
@@ -13,15 +14,15 @@ const PIPE = `process.title = 'pawl-tools';
 const worker = require('node:net').connect(process.argv[1]);
 process.stdin.pipe(worker).on('close', () => process.stdin.destroy()).pipe(process.stdout);`;
 
-/** A session's MCP servers. Neither costs anything until an agent starts it. */
+/** A session's MCP servers. None costs anything until an agent starts it. */
 export async function startServers(
   assignment: Assignment<SessionJob>,
   bench: Workbench,
 ): Promise<{ servers: Session['servers']; configFile: string }> {
-  const { provisions } = assignment;
+  const { job, provisions } = assignment;
   const servers: Session['servers'] = {};
   const offer = async (name: string, serve: (agent: Socket) => Promise<void>): Promise<void> => {
-    const path = join(provisions.temporary, name);
+    const path = join(provisions.temporary, `mcp${Object.keys(servers).length}`);
     await listen(
       createServer((agent) => void serve(agent.on('error', () => {}))),
       { path },
@@ -30,6 +31,24 @@ export async function startServers(
   };
   await offer('pawl', async (agent) => (await import('./tools.ts')).serveTools(agent, assignment, bench));
   if (provisions.browser) await offer('browser', (agent) => serveBrowser(agent, assignment));
+  for (const [name, { command, args, env }] of Object.entries(job.servers)) {
+    await offer(name, async (agent) => {
+      const server = spawn(command, args, {
+        cwd: provisions.workspace,
+        env: { ...bench.app.env, ...env },
+        stdio: ['pipe', 'pipe', 'ignore'],
+      });
+      server.on('error', (error) =>
+        assignment.emit({
+          type: 'transcript',
+          entry: { kind: 'pawl', text: `The MCP server ${name} did not start: ${error.message}` },
+        }),
+      );
+      server.on('close', () => agent.destroy());
+      agent.pipe(server.stdin.on('error', () => {}));
+      server.stdout.pipe(agent);
+    });
+  }
 
   const configFile = join(provisions.scratch, 'mcp.json');
   writeFileSync(configFile, JSON.stringify({ mcpServers: servers }));

@@ -33,7 +33,7 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
     const ending = await hold(assignment, bench, `${sections.join('\n\n')}\n`);
     return { ending, report: readReport(bench.reportFile) };
   } finally {
-    await app.stop();
+    await app.close();
     bench.effects.removeGenerated();
   }
 }

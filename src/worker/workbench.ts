@@ -1,11 +1,12 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { isDatabase } from '../protocol/file-kinds.ts';
 import type { Check, CheckResult, JobEvent, SessionJob, Subject, Testbed } from '../protocol/job.ts';
 import { checkFilesOf, INIT_FILE, isBrowserCheck, projectCheck } from '../protocol/layout.ts';
 import type { Assignment } from '../protocol/messages.ts';
-import { remove } from '../system/files.ts';
+import { sampleFiles } from '../protocol/samples.ts';
+import { makeRealFolder, remove } from '../system/files.ts';
 import { excerpt } from '../system/text.ts';
 import type { App } from './app.ts';
 import { Replay } from './checks/replay.ts';
@@ -86,13 +87,24 @@ export class Workbench {
     const checks = files.map((file) => {
       return { file, retries: Number(!alone), first: alone || ids.length > 0, criteria: subjectOf(file)?.criteria };
     });
-    const results = await this.#replay(checks, (event) => {
-      if (event.type === 'evidence' && event.name.endsWith('.png')) screenshots.push(event.base64);
-    });
+    const results = await this.#withSamples(() =>
+      this.#replay(checks, (event) => {
+        if (event.type === 'evidence' && event.name.endsWith('.png')) screenshots.push(event.base64);
+      }),
+    );
     const subjects = results.flatMap((result) =>
       without.has(result.file) ? { ...subjectOf(result.file)!, result, resultWithout: without.get(result.file) } : [],
     );
     return { results, screenshots, subjects };
+  }
+
+  /** An initializer's check of the project is tried as the gate will try it. */
+  async #withSamples<T>(run: () => Promise<T>): Promise<T> {
+    const { job, provisions } = this.#assignment;
+    const samples = Object.entries(job.role === 'initializer' ? sampleFiles(job.checksFolder) : {});
+    for (const [path, text] of samples)
+      writeFileSync(join(makeRealFolder(provisions.workspace, dirname(path)), basename(path)), text);
+    return run().finally(() => samples.forEach(([path]) => remove(join(provisions.workspace, path))));
   }
 
   /** Takes the work out of the workspace for one run of a check. */
@@ -140,6 +152,7 @@ export class Workbench {
     const names = this.#has(job.checksFolder) ? readdirSync(join(provisions.workspace, job.checksFolder)) : [];
     return names
       .filter((name) => isBrowserCheck(name) || /(?<!\.helpers)\.sh$/.test(name))
+      .filter((name) => !name.startsWith('_') || name === basename(projectCheck('')))
       .map((name) => `${job.checksFolder}/${name}`);
   }
 

@@ -125,7 +125,15 @@ export class World {
   commit({ features, checks, blobs, records }) {
     const checkFiles = new Map(Array.from(blobs, ([file, id]) => [file, { mode: '100644', id }]));
     const plan = { features, byId: new Map(features.map((feature) => [feature.id, feature])) };
-    const project = { commit: `c${this.commits++}`, plan, checks, checkFiles, blobs, checksFolder: 'checks' };
+    const project = {
+      commit: `c${this.commits++}`,
+      plan,
+      checks,
+      checkFiles,
+      blobs,
+      checksFolder: 'checks',
+      lacks: [],
+    };
     return { ...project, proofs: proofsOf(project, records) };
   }
 

@@ -4,7 +4,7 @@ import { criteriaIn } from '../../protocol/cases.ts';
 import type { Check, CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { projectCheck } from '../../protocol/layout.ts';
 import { gistOf, listed, oneLine } from '../../system/text.ts';
-import { PLAN, REPAIR } from '../chores.ts';
+import { choreOf, PLAN, REPAIR, SETUP } from '../chores.ts';
 import type { EventBody } from '../events.ts';
 import type { State } from '../state.ts';
 import { describeFailures, failuresIn, suiteOf } from '../suite.ts';
@@ -13,6 +13,8 @@ import type { ResolvedTask } from './resolve.ts';
 
 /** After this many, a candidate that keeps meeting the same red gate is blamed after all. */
 const MOST_BLAMELESS = 4;
+/** Each costs a session. */
+const MOST_SET_UPS = 2;
 
 type Blame = Extract<EventBody, { type: 'turned-back' | 'asked' | 'disputed' }>;
 
@@ -102,10 +104,12 @@ function blame({ step, base, tip, members }: Tested, red: Red): Blame {
   }
 
   const shared = red.failures.find(({ file }) => file === projectCheck(base.checksFolder));
-  if (shared)
+  // It may be running a tester's test, which only a ruling can change.
+  const isDisputed = task.work?.dispute && red.failures.some((one) => one !== shared);
+  if (shared && !isDisputed)
     return turnBack({ reason: 'project-check', summary: `${shared.file} fails.`, ...describeFailures([shared]) });
 
-  const failure = { ...describeFailures(red.failures), failedAt: tip.commit };
+  const failure = { ...describeFailures(red.failures.filter((one) => one !== shared)), failedAt: tip.commit };
   const { checks, detail } = failure;
   if (task.work?.dispute) {
     const persons = checks.filter((file) => file !== draft?.check && !isSessionsCheck(base, file));
@@ -158,6 +162,39 @@ export function afterControl(step: string, blamed: Blame, base: Project, control
   if (control.kind === 'ran' && !flaky && outcome?.status !== 'failed') return [blamed];
   const excuse: EventBody = { type: 'excused', step, task: blamed.task, check, steady: !flaky };
   return flaky ? [{ type: 'check-flaky', check, blob: blobOf(base, check) }, excuse] : [excuse];
+}
+
+export function mayBeComplaint({ id, task }: ResolvedTask, { reason }: Setback): boolean {
+  return reason === 'project-check' && !choreOf(id) && task.blamelessFailures < MOST_SET_UPS;
+}
+
+/**
+ * The project's own check passes on the work alone. If it names a tester's file, a tester gets one chance to suit it.
+ * Otherwise it is the set-up that is wrong, and the candidate waits for that.
+ */
+export function afterComplaint(
+  step: string,
+  { id, task, checkFiles, draft, repairs }: ResolvedTask,
+  { detail, checks = [] }: Setback,
+): EventBody[] {
+  const named = checkFiles.find(({ path }) => detail.includes(path.split('/').at(-1)!));
+  if (named && !task.complaints) {
+    const summary = `${checks[0]} objects to ${named.path}.`;
+    const written = [task.revision ? repairs!.checks[0]! : (draft?.check ?? repairs!.checks[0]!)];
+    const setback: Setback = {
+      reason: 'no-usable-check',
+      summary,
+      detail: `${summary}\n${detail}`,
+      checks: written,
+      complaint: true,
+    };
+    return [{ type: 'turned-back', step, task: id, setback }];
+  }
+  const text = `${checks[0]} passes on the project's code, and fails once a check, the plan or a proof is added.\n\n${detail}`;
+  return [
+    { type: 'excused', step, task: id, check: checks[0]!, steady: false },
+    { type: 'requested', task: SETUP, text },
+  ];
 }
 
 export function refusedRuling(checks: string[], files: string[]): string {

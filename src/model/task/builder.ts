@@ -1,7 +1,7 @@
 /** What comes of a session of any role but the tester's. */
 import type { Project } from '../../project/project.ts';
 import { gistOf, listed, oneLine } from '../../system/text.ts';
-import { isOptional } from '../chores.ts';
+import { isOptional, SETUP } from '../chores.ts';
 import type { EventBody } from '../events.ts';
 import { pauseReason, question, type EndedSession } from './ending.ts';
 import type { Setback, Work } from './parts.ts';
@@ -54,7 +54,7 @@ export function afterWork(ended: EndedSession, { work, progressed, dropped, plan
 
   if (plan && 'reason' in plan) return turnBack(plan);
   const isIdle = plan ? plan.added.length + plan.reopened.length === 0 : work.commit === work.base;
-  if (isOptional(task) && isIdle)
+  if ((isOptional(task) || task === SETUP) && isIdle)
     return { type: 'dropped', task, text: plan ? 'It found nothing.' : 'It changed nothing.' };
   if (plan && isIdle) return turnBack(unusablePlan('No feature was added to the plan.'));
   return { type: 'submitted', ...about, work, dropped: dropped.slice(0, 20).map(({ path }) => path) };

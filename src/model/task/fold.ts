@@ -1,5 +1,5 @@
 /** A task's way from its first session to the branch, event by event. */
-import { addTask, checkToSteady, choreOf, PLAN, REPAIR, REVIEW, TIDY } from '../chores.ts';
+import { addTask, checkToSteady, choreOf, PLAN, REPAIR, REVIEW, SETUP, TIDY } from '../chores.ts';
 import type { EventOf, PawlEvent } from '../events.ts';
 import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from '../state.ts';
 import type { Setback } from './parts.ts';
@@ -208,10 +208,11 @@ function reword(state: State, { task: id, wording }: EventOf<'reworded'>): void 
 export function request(
   state: State,
   id: string,
-  asked: Pick<EventOf<'requested'>, 'text' | 'features' | 'periodic'>,
+  asked: Pick<EventOf<'requested'>, 'text' | 'features' | 'periodic' | 'lacks'>,
 ): void {
-  const { text, features, periodic } = asked;
-  const task = { ...newTask(), request: text, features };
+  const { text, features, periodic, lacks } = asked;
+  const task = { ...newTask(), request: text, features, lacks };
+  for (const path of lacks ?? []) state.askedFor.add(path);
   state.tasks.set(
     id,
     choreOf(id) === 'steady'
@@ -237,7 +238,8 @@ function land(state: State, event: EventOf<'landed'>): void {
   // A repair of a helper leaves the check's own version as it was.
   for (const check of repaired) if (!repairs?.files.some(({ path }) => path === check)) state.quirks.delete(check);
   state.tasks.delete(event.task);
-  state.audited = event.tip;
+  // What is marked done has yet to be seen to pass, now that the app starts.
+  if (event.task !== SETUP) state.audited = event.tip;
   state.run.streak = newRun().streak;
   state.splits = state.splits
     .map((group) => group.filter((id) => id !== event.task))

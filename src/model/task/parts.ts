@@ -109,6 +109,8 @@ export interface Setback {
   evidence?: string[];
   /** The tree on which `checks` failed. */
   failedAt?: string;
+  /** For `no-usable-check`: the project's own check objects to the tester's files. */
+  complaint?: boolean;
   /** It showed only as in a new clone. */
   thorough?: boolean;
   /** The commit that holds a crashed session's work. */

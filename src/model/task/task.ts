@@ -66,6 +66,9 @@ export interface Task {
   /** The request is a brief, and so is added to the project's own. */
   isBrief?: boolean;
   features?: string[];
+  lacks?: string[];
+  /** How often the project's own check has objected to its testers' files. */
+  complaints?: number;
   answers: { question: string; answer: string }[];
 
   blocked?: { question: boolean; text: string };
@@ -161,6 +164,7 @@ function isCharged(task: Task, { reason, progressed }: Setback): boolean {
 /** The same candidate goes to another tester. `checks` names the work of the last one that has to go. */
 function failTester(task: Task, setback: Setback): void {
   task.testerFailures++;
+  if (setback.complaint) task.complaints = (task.complaints ?? 0) + 1;
   task.testerSetback = setback;
   const [check] = setback.checks ?? [];
   if (!check) return;

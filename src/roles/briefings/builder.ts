@@ -29,6 +29,7 @@ export function builderBriefing(input: PromptInput): Section[] {
 
   return [
     [chore === 'add' ? 'What to add' : 'The brief', (chore === 'plan' || chore === 'add') && task.request?.trim()],
+    ['What to set up', chore === 'setup' && excerpt(task.request ?? '', ROOM.failure)],
     [
       'Your task',
       chore === 'repair' && 'There is no feature this time. The branch itself is broken, as shown below: mend it.',

@@ -47,6 +47,10 @@ export const jobSchema = z.toZod<Job>()(
       ),
       prompt: text,
       tools: z.array(z.enum(TOOLS)),
+      servers: z.record(
+        text.regex(/^[\w-]+$/),
+        z.object({ command: text, args: z.array(text), env: z.record(text, text) }),
+      ),
       mentioned: commit.optional(),
       agent: z.object({
         name: z.enum([...AGENT_NAMES, 'command', 'acp']),

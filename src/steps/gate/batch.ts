@@ -1,6 +1,6 @@
 import type { CheckRequest } from '../../engine/checker.ts';
 import type { Context } from '../../engine/context.ts';
-import { choreOf, CHORES, isPlanning, nameOf, titleOf } from '../../model/chores.ts';
+import { choreOf, CHORES, isPlanning, nameOf, SETUP, titleOf } from '../../model/chores.ts';
 import { acceptedTests, recordsForLanding, recordsOfQuirks, scaffoldRecord } from '../../model/records.ts';
 import type { Tested } from '../../model/task/blame.ts';
 import type { Setback } from '../../model/task/parts.ts';
@@ -73,7 +73,7 @@ export async function buildBatch(
 
     const chore = choreOf(id);
     const title = oneLine(titleOf(id, feature), 100);
-    if (plan) records.push(...(await recordsOfPlanning(repository, base, candidate, plan)));
+    if (plan || id === SETUP) records.push(...(await recordsOfPlanning(repository, base, candidate, plan?.reopened)));
     if (batch.members.length === 0) records.unshift(...recordsOfQuirks(base, state));
     const edits: Edit[] = [...merged, ...checkFiles, ...briefEdits(base, candidate), ...recordEdits(records)];
     if (plan) edits.push({ path: base.planFile, text: plan.text });
@@ -138,7 +138,7 @@ async function recordsOfPlanning(
   repository: Repository,
   base: Project,
   { task: { work } }: ResolvedTask,
-  { reopened }: Planned,
+  reopened: string[] = [],
 ): Promise<ProofRecord[]> {
   const written = (await repository.changes(work!.base, work!.commit)).flatMap(({ path, after }) =>
     after && isInside(path, base.checksFolder) ? { path, blob: after.id } : [],

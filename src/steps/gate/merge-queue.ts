@@ -12,6 +12,7 @@ import { bothOf } from '../../system/promises.ts';
 import { findingOn } from '../planning.ts';
 import { buildBatch, requestFor, type Batch, type BatchMember } from './batch.ts';
 import { staleMembers } from './comparisons.ts';
+import { trySamples } from './project-check.ts';
 import { judge } from './verdict.ts';
 
 /** A batch that is being tested, as the one behind it sees it. */
@@ -96,6 +97,7 @@ export class MergeQueue {
 
     const events =
       (await judge(context, tested, checks, result)) ??
+      (await trySamples(context, tested)) ??
       (!stale ? [] : stale.length > 0 ? [afterStaleProofs(tested, stale)] : afterGreen(tested, context.state));
     if (events) {
       context.record(...events);

@@ -6,6 +6,7 @@ import { explainWobble, needsInquiry } from '../../model/task/wobble.ts';
 import { blobOf } from '../../project/project.ts';
 import type { Check, CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { projectCheck } from '../../protocol/layout.ts';
+import { withComplaintsRedirected } from './project-check.ts';
 
 /** What a run of `checks` on some candidates comes to, or nothing if it is green. No events means: try again. */
 export async function judge(
@@ -41,7 +42,7 @@ async function blame(context: Context, tested: Tested, red: Red, isCompared?: bo
   if (decision.kind === 'record') return decision.events;
   const { checks, blamed } = decision;
   const control = await context.check(step, { id: `${step}-control`, commit: base.commit, checks, failFast: true });
-  return control ? afterControl(step, blamed, base, control) : [];
+  return control ? withComplaintsRedirected(context, tested, afterControl(step, blamed, base, control)) : [];
 }
 
 /** Runs one check again and again: with the candidates, and without them if the branch has it as it is. */

@@ -28,7 +28,7 @@ export async function subjectsOf(repository: Repository, { base, tip, members }:
     id,
     files: paths.map((path) => {
       const author = written.includes(path) ? 'tester' : (base.proofs.authors.get(path) ?? 'person');
-      return { path, blob: blobOf(tip, path), author };
+      return { path, blob: checkFiles.find((file) => file.path === path)?.blob.id ?? blobOf(tip, path), author };
     }),
   }));
 }

@@ -73,6 +73,7 @@ export async function runSession(context: Context, step: string, id: string, rol
       allowHosts: settings.allowHosts,
     }),
     tools: definitionOf(role, resolved).tools,
+    servers: settings.mcpServers,
     mentioned: task.setback?.saved ?? task.leftOut.builder?.saved,
     agent,
     planFile: project.planFile,

@@ -20,10 +20,13 @@ export async function inspectTester(context: Context, ended: EndedSession, tree:
   const [isAllowed, isProtected] = [mayChange(project, resolved), matcherOf(context.settings.protect)];
   const isAmongChecks = (path: string): boolean => isInside(path, project.checksFolder);
   const isLocked = ({ path }: Change): boolean =>
-    isAmongChecks(path) && project.checkFiles.has(path) && (isPersons(project, path) || isProtected(path));
+    project.checkFiles.has(path) && (isPersons(project, path) || isProtected(path));
   // No links, since one could point at a file that a coder may change.
   const kept = changes.filter(
-    (change) => change.after?.mode.startsWith('100') && !isLocked(change) && isAllowed(change.path),
+    (change) =>
+      change.after?.mode.startsWith('100') &&
+      !isLocked(change) &&
+      isAllowed(change.path, !change.before && !isProtected(change.path)),
   );
   const rest = changes.filter((change) => !kept.includes(change));
   const written = {

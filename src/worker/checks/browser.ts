@@ -8,6 +8,7 @@ import { onLines } from '../../system/json-lines.ts';
 import { endProcesses } from '../../system/processes.ts';
 import { browserArguments, PLAYWRIGHT_CLI } from '../browser.ts';
 import type { FromReporter, SuiteOptions } from '../playwright/messages.ts';
+import { writeImportSettings } from './aliases.ts';
 import { CannotRun, withoutCases, type CheckKind, type CheckRun } from './kind.ts';
 import { seal } from './seal.ts';
 
@@ -24,7 +25,7 @@ const NO_SERVER = 'This check needs a browser, but init.sh starts no server.';
 
 export const browserChecks: CheckKind = { owns: isBrowserCheck, opensPages: true, run: runBrowserChecks };
 
-/** Runs specs with Pawl's own Playwright and settings. Nothing in the project can configure it. */
+/** Runs specs with Pawl's own Playwright and settings. Nothing in the project can configure it, but for import aliases. */
 async function runBrowserChecks(run: CheckRun): Promise<void> {
   const { assignment, app, signal } = run;
   const { job, provisions } = assignment;
@@ -41,6 +42,7 @@ async function runBrowserChecks(run: CheckRun): Promise<void> {
     workspace: provisions.workspace,
     checksFolder: job.checksFolder,
     files,
+    imports: await writeImportSettings(provisions.workspace, folder),
     output: join(folder, 'output'),
     url: app.env.APP_URL,
     browserArguments: await browserArguments(assignment.env),

@@ -21,7 +21,7 @@ export async function runChecksJob(assignment: Assignment<ChecksJob>): Promise<C
     if (error instanceof CannotRun) return { kind: 'unable', detail: error.message, lasting: true };
     throw error;
   } finally {
-    await app.stop();
+    await app.close();
   }
 }
 

@@ -10,8 +10,7 @@ export default {
   testDir: join(options.workspace, options.checksFolder),
   testMatch: new RegExp(`^${literal(options.workspace)}/(${options.files.map(literal).join('|')})$`),
   respectGitIgnore: false,
-  // This maps the specs' imports of Playwright to ./test.js, whatever the project has installed.
-  tsconfig: shipped('dist/worker/playwright/imports.json'),
+  tsconfig: options.imports,
   build: { external: [`${shipped('dist')}/**`] },
   reporter: shipped('dist/worker/playwright/reporter.js'),
   outputDir: options.output,

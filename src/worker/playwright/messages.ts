@@ -6,6 +6,8 @@ export interface SuiteOptions {
   checksFolder: string;
   /** In the order to run them. */
   files: string[];
+  /** The path of a tsconfig. */
+  imports: string;
   output: string;
   url: string;
   browserArguments: string[];
