@@ -11,7 +11,12 @@ function run(command, ...args) {
 
 for (const folder of ['dist', 'bin']) rmSync(folder, { recursive: true, force: true });
 run('node_modules/.bin/tsc');
-for (const asset of ['roles/prompts', 'worker/fetch-through-proxy.cjs', 'worker/playwright/chromium.sh']) {
+for (const asset of [
+  'roles/prompts',
+  'project/replay.mjs',
+  'worker/fetch-through-proxy.cjs',
+  'worker/playwright/chromium.sh',
+]) {
   cpSync(`src/${asset}`, `dist/${asset}`, { recursive: true });
 }
 

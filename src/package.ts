@@ -7,6 +7,10 @@ export function shipped(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }
 
+export function manifest(): { version: string; dependencies: Record<string, string> } {
+  return JSON.parse(readFileSync(shipped('package.json'), 'utf8')) as ReturnType<typeof manifest>;
+}
+
 export function version(): string {
-  return (JSON.parse(readFileSync(shipped('package.json'), 'utf8')) as { version: string }).version;
+  return manifest().version;
 }

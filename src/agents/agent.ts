@@ -6,6 +6,8 @@ import type { Figure } from '../protocol/messages.ts';
 export interface Session {
   agent: AgentChoice;
   prompt: string;
+  /** The checkout, and the project's folder in it. */
+  root: string;
   workspace: string;
   /** The whole environment of the agent's shell. Its `HOME` lasts for this session only. */
   env: Record<string, string>;

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   query,
@@ -66,7 +66,12 @@ export const claudeAgent: Agent = async (session) => {
       strictMcpConfig: true,
       // A repository's own settings could hold hooks, and an earlier session could have written them.
       settingSources: lent.length > 0 ? ['user'] : [],
-      settings: { autoCompactEnabled: false, includeGitInstructions: false, disableBundledSkills: true },
+      settings: {
+        autoCompactEnabled: false,
+        includeGitInstructions: false,
+        disableBundledSkills: true,
+        disableAllHooks: true,
+      },
       persistSession: false,
       hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolBatch: [{ hooks: [reportCost, watchContext] }] },
       stderr: (text) => (stderr = tail(stderr + text, 2000)),
@@ -84,11 +89,14 @@ export const claudeAgent: Agent = async (session) => {
 };
 
 /** Claude reads these as the session's own, from a home folder that has no settings. Returns those that there are. */
-function lendRulesAndSkills({ env, workspace }: Session): string[] {
-  const found = ['rules', 'skills'].filter((name) => existsSync(join(workspace, '.claude', name)));
+function lendRulesAndSkills({ env, root, workspace }: Session): string[] {
   const own = emptyFolder(join(env.HOME!, '.claude'));
-  for (const name of found) symlinkSync(join(workspace, '.claude', name), join(own, name));
-  return found;
+  return ['rules', 'skills'].filter((name) => {
+    const folders = [workspace, root].map((folder) => join(folder, '.claude', name)).filter(existsSync);
+    for (const folder of folders)
+      cpSync(folder, join(own, name), { recursive: true, force: false, dereference: true, filter: existsSync });
+    return folders.length > 0;
+  });
 }
 
 /**

@@ -1,5 +1,5 @@
 /** Everything that can be found wrong before a run starts, and so before anything is changed or spent. */
-import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { payerOf } from '../agents/credentials.ts';
 import { parsePlan } from '../plan/parse.ts';
@@ -15,6 +15,7 @@ import { describeAgents } from '../settings/agents.ts';
 import { UserError } from '../system/errors.ts';
 import { isFile, isInside } from '../system/files.ts';
 import { listed, shellWord } from '../system/text.ts';
+import { hasPlanFile } from './brief.ts';
 import type { RunOptions } from './options.ts';
 import type { ProjectFolder } from './project-folder.ts';
 
@@ -32,18 +33,13 @@ export async function seedsOf(folder: ProjectFolder, { briefFile }: RunOptions):
   ];
   const others = readdirSync(directory).filter((name) => !allowed.includes(name));
   if (others.length > 0) {
-    const around = folder.repository ? undefined : await Repository.around(directory, env);
-    if (around) {
-      const plan = planFilesOf(settings)
-        .map((file) => join(realpathSync(directory), file))
-        .find((file) => existsSync(file));
-      const what = plan ? `--plan ${shellWord(relative(around.root, plan))}` : '"what to build"';
+    const git = `git -C ${shellWord(directory)}`;
+    if (!folder.repository && (await Repository.around(directory, env))) {
       throw new UserError(
-        `${directory} is inside a repository, and Pawl works on a whole one.`,
-        `Type: pawl run -C ${shellWord(around.root)} ${what}`,
+        `${directory} is inside a repository, and none of its files is committed.`,
+        `Type: ${git} add . && ${git} commit -m Start .`,
       );
     }
-    const git = `git -C ${shellWord(directory)}`;
     throw new UserError(
       `${directory} ${folder.repository ? 'has no commit' : 'is no git repository'}, and is not empty: it holds ${listed(others, 3)}.`,
       `Choose an empty folder with -C. Or, to build on what is there, list its secrets and build output in a .gitignore, and type: ${git} init && ${git} add -A && ${git} commit -m Start`,
@@ -57,6 +53,18 @@ export async function seedsOf(folder: ProjectFolder, { briefFile }: RunOptions):
   return paths
     .filter((path) => isFile(join(directory, path)))
     .map((path) => ({ path, text: readFileSync(join(directory, path), 'utf8') }));
+}
+
+/** A brief that is typed in a project's `src/` is not meant to start a second project there. */
+export function requireOwnFolder({ directory, settings, repository }: ProjectFolder): void {
+  if (!repository?.folder || hasPlanFile(directory, settings) || isFile(join(directory, SETTINGS_FILE))) return;
+  const above = repository.folder.split('/').map((_, depth, parts) => join(repository.root, ...parts.slice(0, depth)));
+  const planned = above.findLast((folder) => hasPlanFile(folder, settings));
+  if (!planned) return;
+  throw new UserError(
+    `${directory} is part of the project in ${planned}.`,
+    `Run the same command there. Or, to make this folder a project of its own, commit a ${SETTINGS_FILE} in it that holds {}`,
+  );
 }
 
 /** Pawl builds on HEAD. A plan, check or setting that differs from it would not do what the person expects. */
@@ -95,7 +103,8 @@ export async function requireCommitted(
 
 /** Pawl reads and writes these in commits, where a filter would leave it a pointer or ciphertext. */
 export async function requireUnfiltered(repository: Repository, { commit, planFile }: Project): Promise<void> {
-  const filters = await filtersOn(repository, commit, [planFile, NOTES_FILE, BRIEF_FILE]);
+  const paths = [planFile, NOTES_FILE, BRIEF_FILE].map((path) => repository.toRoot(path));
+  const filters = await filtersOn(repository.whole, commit, paths);
   if (filters.size === 0) return;
   const lines = Array.from(filters.keys(), (path) => `/${path} !filter`);
   throw new UserError(

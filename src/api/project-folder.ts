@@ -12,7 +12,7 @@ export interface ProjectFolder {
   directory: string;
   env: NodeJS.ProcessEnv;
   settings: Settings;
-  /** Only if the folder is its root. */
+  /** Only if the folder is its root, or has files in it. */
   repository?: Repository;
 }
 
@@ -27,13 +27,13 @@ export async function openProjectFolder(
   }
   const plan = overrides.plan && isAbsolute(overrides.plan) ? relative(directory, overrides.plan) : overrides.plan;
   const settings = loadSettings(directory, { ...overrides, plan });
-  const whole = await Repository.at(directory, env);
-  if (branch !== undefined && !(await whole?.resolve('HEAD')))
+  const found = await Repository.of(directory, env);
+  if (branch !== undefined && !(await found?.resolve('HEAD')))
     throw new UserError(
       `--branch needs a repository with a commit, and ${directory} is none.`,
       'For a new project, leave it out.',
     );
-  const repository = whole && (await onMeantBranch(whole, branch, !isFresh(directory, settings)));
+  const repository = found && (await onMeantBranch(found, branch, !isFresh(directory, settings)));
   return { directory, env, repository, settings };
 }
 

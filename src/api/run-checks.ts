@@ -26,7 +26,9 @@ export async function runChecksNow(
     if (event.type === 'evidence') saveEvidence(folder, event.name, event.base64);
   };
   const runner = await LocalRunner.open({ repository, settings, sandbox, env });
-  const result = await runChecks(runner, settings, request, { signal, emit }).finally(() => runner.close());
+  const result = await runChecks(runner, { settings, repository }, request, { signal, emit }).finally(() =>
+    runner.close(),
+  );
   if (result.kind === 'interrupted') throw signal.reason;
   if (result.kind === 'unable') throw new UserError(`The checks could not run. ${result.detail}`);
   if (result.kind === 'app-failed') throw appDoesNotStart(result);

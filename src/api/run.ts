@@ -14,7 +14,7 @@ import { UserError } from '../system/errors.ts';
 import { hasPlanFile, isBriefGiven, readBrief, requireBrief } from './brief.ts';
 import { build, type RunResult } from './build.ts';
 import type { ListenerClass, RunOptions } from './options.ts';
-import { requireAgents, requireCommitted, requireUnfiltered, seedsOf } from './preflight.ts';
+import { requireAgents, requireCommitted, requireOwnFolder, requireUnfiltered, seedsOf } from './preflight.ts';
 import { openProjectFolder } from './project-folder.ts';
 import { withRememberedPlan } from './snapshot.ts';
 
@@ -44,6 +44,7 @@ export async function runProject(options: RunOptions, Notifier: ListenerClass): 
   const { directory, env } = folder;
   const budget = budgetOf(folder.settings);
   requireGit(env);
+  requireOwnFolder(folder);
   const seeds = (await folder.repository?.resolve('HEAD')) ? [] : await seedsOf(folder, options);
   const brief = await readBrief(folder, options);
   if (sandbox && !queue) requireSandbox(env);

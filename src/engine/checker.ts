@@ -1,4 +1,5 @@
 import type { Check, ChecksJob, ChecksResult, Job } from '../protocol/job.ts';
+import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
 import type { Settings } from '../settings/schema.ts';
 
@@ -6,9 +7,11 @@ import type { Settings } from '../settings/schema.ts';
 const INSTANCES = 4;
 const WIDTH = 5;
 
-export function jobBasics(settings: Settings, id: string, commit: string): Omit<Job, 'kind'> {
+type Place = { settings: Settings; repository: Repository };
+
+export function jobBasics({ settings, repository: { folder } }: Place, id: string, commit: string): Omit<Job, 'kind'> {
   const { checks: checksFolder, url, startTimeout, checkTimeout } = settings;
-  return { id, commit, checksFolder, url, startTimeout, checkTimeout };
+  return { id, commit, folder, checksFolder, url, startTimeout, checkTimeout };
 }
 
 export type CheckRequest = Pick<ChecksJob, 'id' | 'commit' | 'checks'> & Partial<ChecksJob>;
@@ -16,13 +19,13 @@ export type CheckRequest = Pick<ChecksJob, 'id' | 'commit' | 'checks'> & Partial
 /** Runs checks on a commit. Unless it fails fast, a result of `ran` covers every one of them. */
 export async function runChecks(
   runner: Runner,
-  settings: Settings,
+  place: Place,
   request: CheckRequest,
   watcher: Watcher,
 ): Promise<ChecksResult> {
   const { id, commit } = request;
   const job: ChecksJob = {
-    ...jobBasics(settings, id, commit),
+    ...jobBasics(place, id, commit),
     branch: commit,
     expect: 'pass',
     failFast: false,

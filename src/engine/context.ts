@@ -73,12 +73,7 @@ export class Context implements Services {
   async check(step: string, request: CheckRequest, pointless?: AbortSignal): Promise<CheckedResult | undefined> {
     const { emit, signal } = this.watch(step, request.checks.length);
     const watcher = { emit, signal: pointless ? AbortSignal.any([signal, pointless]) : signal };
-    const result = await runChecks(
-      this.runner,
-      this.settings,
-      { branch: this.head.project.commit, ...request },
-      watcher,
-    );
+    const result = await runChecks(this.runner, this, { branch: this.head.project.commit, ...request }, watcher);
     if (result.kind === 'unable') this.couldNotRun(result);
     return result.kind === 'unable' || result.kind === 'interrupted' ? undefined : result;
   }
@@ -86,7 +81,9 @@ export class Context implements Services {
   /** In the repository's own style, which is found once. */
   async commitMessage(message: Message): Promise<string> {
     this.#commitStyle ??= commitStyleOf(this.repository, this.head.project.commit, this.settings);
-    return messageIn(await this.#commitStyle, message);
+    const { folder } = this.repository;
+    const trailers = message.trailers + (folder && `\nPawl-Folder: ${folder}`);
+    return messageIn(await this.#commitStyle, { ...message, trailers });
   }
 
   takeSteering(): void {

@@ -33,7 +33,7 @@ export function appendFeatures({ file, text }: Plan, features: NewFeature[]): st
   if (features.length === 0) return text;
   const problems = new Problems(file, text);
   const lists = findLists(readTree(text, problems), problems);
-  const { node: list, entries } = lists.at(-1)!;
+  const { node: list, entries } = lists.findLast(({ tag }) => !tag)!;
   const model = entries.at(-1)!;
   const examples = examplesIn(lists.flatMap((each) => each.entries));
 

@@ -20,6 +20,7 @@ export interface Entry {
   acceptance: string[];
   steps: string[];
   passes: boolean;
+  cancelled: boolean;
   kind: Feature['kind'];
 }
 
@@ -48,6 +49,7 @@ export function readEntry(node: Node, source: Source): Entry {
     steps: fields.acceptance?.filter(({ key }) => NAMES.steps.includes(key.name)).flatMap(criteriaOf) ?? [],
     kind: (['fix', 'chore'] as const).find((kind) => fields.kind?.some((node) => fold(textOf(node)) === kind)),
     passes: agreed(fields.passes ?? fields.status, (mark) => readDone(mark, source), String, source) ?? false,
+    cancelled: fields.status?.some((mark) => NAMES.cancelled.includes(fold(textOf(mark)))) ?? false,
   };
 }
 

@@ -3,6 +3,26 @@ import { nearest } from './nearest.ts';
 import { quote, type Problems } from './problems.ts';
 import { meansNothing } from './values.ts';
 
+/** Puts a tag in front of its list's numbers, wherever the list's entries mention them. */
+export function withTag(entries: Entry[], tag: string | undefined): Entry[] {
+  if (tag === undefined) return entries;
+  const own = new Set(entries.map(({ id }) => id?.id));
+  const tagged = ({ id, offset }: Mention): Mention => ({
+    id: /^[\d.]+$/.test(id) && own.has(parentOf(id)) ? `${tag}-${id}` : id,
+    offset,
+  });
+  return entries.map((entry) => ({
+    ...entry,
+    id: entry.id && tagged(entry.id),
+    dependsOn: entry.dependsOn.map(tagged),
+  }));
+}
+
+/** `3.1` is a sub-task of `3`. */
+function parentOf(id: string): string {
+  return id.replace(/(?<=\d)\.\d+$/, '');
+}
+
 /** The id of each entry: its own, or else one made from its position. */
 export function assignIds(entries: Entry[], problems: Problems): string[] {
   const given = new Map<string, Mention>();
@@ -42,6 +62,7 @@ export function resolveDependencies(entry: Entry, ids: ReadonlySet<string>, prob
     // An id may hold a comma or be "none", so these readings come second.
     for (const id of ids.has(written) ? [written] : written.split(/\s*,\s*/)) {
       if (ids.has(id)) found.push(id);
+      else if (ids.has(parentOf(id))) found.push(parentOf(id));
       else if (!meansNothing(id)) problems.add(offset, () => explainUnknown(id, ids));
     }
   }

@@ -11,6 +11,8 @@ export interface List {
   named: boolean;
   /** Two members of one object with the same key, of which the second leads to this list. */
   repeat?: [Node, Node];
+  /** For a tag that repeats an earlier one's numbers: its name, which goes in front of them. */
+  tag?: string;
 }
 
 /**
@@ -18,10 +20,31 @@ export interface List {
  * Adding `id` and `passes` to an entry must never change the choice, or adoption would change the plan.
  */
 export function findLists(root: Node, problems: Problems): List[] {
-  const all = listsIn(root, root.type === 'array').filter((list) => list.entries.length > 0);
+  const all = (root.type === 'array' ? listsIn(root, true) : listsUnder(root, false, true)).filter(
+    (list) => list.entries.length > 0,
+  );
   const lists = all.filter(all.some((list) => list.named) ? isCertain : isLikely);
   for (const { repeat } of lists) if (repeat) problems.addRepeat(...repeat);
+  nameTags(root, lists);
   return lists;
+}
+
+/** Task Master keeps lists side by side under tags, and numbers each from 1. */
+function nameTags(root: Node, lists: List[]): void {
+  const seen = new Set<string>();
+  for (const tag of root.children.filter(isTag)) {
+    const list = lists.find(({ node }) => tag.children.includes(node));
+    const ids = list?.entries.map(({ children }) => String(children.find(({ key }) => key.name === 'id')?.value)) ?? [];
+    if (ids.some((id) => /^\d+$/.test(id) && seen.has(id))) list!.tag = tag.key.text;
+    else for (const id of ids) seen.add(id);
+  }
+}
+
+/** One with `metadata` is a tag even under a name such as `verification` or `notes`. */
+function isTag(node: Node): boolean {
+  const holds = (name: string, type: Node['type']): boolean =>
+    node.children.some((child) => child.key.name === name && child.type === type);
+  return node.key.text !== '' && holds('tasks', 'array') && (holds('metadata', 'object') || !isOtherList(node));
 }
 
 function listsIn(node: Node, named: boolean): List[] {
@@ -40,11 +63,11 @@ function listsIn(node: Node, named: boolean): List[] {
   return lists;
 }
 
-function listsUnder(object: Node, named: boolean): List[] {
+function listsUnder(object: Node, named: boolean, isRoot = false): List[] {
   const seen = new Map<string, Node>();
   return object.children.flatMap((child) => {
     // Inside `features`, a key such as `notes` is a category like any other.
-    if (child.type === 'literal' || (!named && holdsNoFeatures(child))) return [];
+    if (child.type === 'literal' || (!named && holdsNoFeatures(child) && !(isRoot && isTag(child)))) return [];
     const lists = listsIn(child, named || NAMES.lists.some((name) => child.key.name.endsWith(name)));
     for (const list of lists) if (seen.has(child.key.text)) list.repeat = [seen.get(child.key.text)!, child];
     seen.set(child.key.text, child);
@@ -78,8 +101,12 @@ function isLikely(list: List): boolean {
   return list.entries.some(hasText) && (anyHas(list, 'status') || anyHas(list, 'acceptance'));
 }
 
-function holdsNoFeatures({ key: { name, field } }: Node): boolean {
-  return field === 'acceptance' || field === 'dependsOn' || NAMES.otherLists.includes(name);
+function holdsNoFeatures(node: Node): boolean {
+  return node.key.field === 'acceptance' || node.key.field === 'dependsOn' || isOtherList(node);
+}
+
+function isOtherList({ key }: Node): boolean {
+  return NAMES.otherLists.includes(key.name);
 }
 
 function hasText(node: Node): boolean {

@@ -25,8 +25,9 @@ const TABLE = {
     closed resolved 完成 已完成 通过`,
   notDone: `false no 0 pending todo open new planned backlog draft ready queued proposed not_started not_done
     not_implemented incomplete untested in_progress wip doing started active partial review in_review needs_review
-    testing spec_ready fail fails failed failing blocked locked deferred on_hold paused skipped cancelled canceled
+    testing spec_ready fail fails failed failing blocked locked deferred on_hold paused skipped
     未开始 未完成 待办 进行中`,
+  cancelled: 'cancelled canceled wont_do wont_fix',
 } as const;
 
 /** The words for each priority, from 0 on. */

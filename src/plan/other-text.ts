@@ -5,7 +5,7 @@ import { Problems } from './problems.ts';
 import { readTree, type Node } from './syntax.ts';
 
 /** What a feature's entry says in fields that Pawl has no use for itself, such as `details` or its sub-tasks. */
-export function otherTextOf({ file, text, features, byId }: Plan, id: string): string {
+export function otherTextOf({ file, text, features, byId, spots }: Plan, id: string): string {
   const feature = byId.get(id)!;
   const problems = new Problems(file, text);
   const entries = findLists(readTree(text, problems), problems).flatMap((list) => list.entries);
@@ -13,7 +13,10 @@ export function otherTextOf({ file, text, features, byId }: Plan, id: string): s
     key.field === 'title' || key.field === 'description'
       ? [feature.title, feature.description].includes(String(value).trim()) || value === undefined
       : key.field !== undefined;
-  return entries[features.indexOf(feature)]!.children.filter((member) => !isTold(member))
+  const { firstKey } = spots[features.indexOf(feature)]!;
+  return entries
+    .find(({ children }) => children[0]!.keyStart === firstKey)!
+    .children.filter((member) => !isTold(member))
     .flatMap((member) => linesOf(member, ''))
     .join('\n');
 }

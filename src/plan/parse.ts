@@ -3,7 +3,7 @@ import { shellWord } from '../system/text.ts';
 import { readEntry } from './entry.ts';
 import type { Feature } from './feature.ts';
 import { findCycles } from './graph.ts';
-import { assignIds, resolveDependencies } from './ids.ts';
+import { assignIds, resolveDependencies, withTag } from './ids.ts';
 import { findLists } from './lists.ts';
 import { Problems, quote } from './problems.ts';
 import { spotOf, type Spot } from './spot.ts';
@@ -30,32 +30,42 @@ export function parsePlan(text: string, file: string): Plan {
   const problems = new Problems(file, text);
   checkText(text, file, problems);
 
-  const nodes = findLists(readTree(text, problems), problems).flatMap((list) => list.entries);
+  const lists = findLists(readTree(text, problems), problems);
+  const nodes = lists.flatMap((list) => list.entries);
   if (nodes.length === 0) throw new UserError(`${file} holds no features.`, SHAPE);
 
-  const entries = nodes.map((node) => readEntry(node, { text, problems }));
+  const entries = lists.flatMap((list) =>
+    withTag(
+      list.entries.map((node) => readEntry(node, { text, problems })),
+      list.tag,
+    ),
+  );
   const ids = assignIds(entries, problems);
   const known = new Set(ids);
   const last = priorityAfter(entries);
-  const features = entries.map((entry, index): Feature => ({
+  // What is cancelled is not to be built, nor waited for.
+  const cancelled = new Set(ids.filter((_, index) => entries[index]!.cancelled && !entries[index]!.passes));
+  const isWanted = (_: unknown, index: number): boolean => !cancelled.has(ids[index]!);
+  const all = entries.map((entry, index): Feature => ({
     id: ids[index]!,
     title: entry.title,
     description: entry.description,
     priority: entry.priority ?? last,
-    dependsOn: resolveDependencies(entry, known, problems),
+    dependsOn: resolveDependencies(entry, known, problems).filter((id) => !cancelled.has(id)),
     acceptance: entry.acceptance,
     passes: entry.passes,
     ...(entry.steps.length > 0 && { steps: entry.steps }),
     ...(entry.kind && { kind: entry.kind }),
   }));
 
+  const features = all.filter(isWanted);
   const byId = new Map(features.map((feature) => [feature.id, feature]));
   const cycles = findCycles([...byId.values()]);
   const starts = new Map(cycles.length > 0 ? ids.map((id, index) => [id, nodes[index]!.start]) : []);
   for (const cycle of cycles) problems.add(starts.get(cycle[0]!)!, () => explainCycle(cycle));
   problems.throwIfAny();
 
-  return { file, text, features, byId, spots: nodes.map(spotOf) };
+  return { file, text, features, byId, spots: nodes.filter(isWanted).map(spotOf) };
 }
 
 /** A priority that puts a feature behind all of these. */

@@ -28,7 +28,7 @@ export function doneOf({ value }: Node): boolean | undefined {
   if (typeof value === 'boolean') return value;
   const word = fold(String(value));
   if (NAMES.done.includes(word)) return true;
-  return NAMES.notDone.includes(word) ? false : undefined;
+  return NAMES.notDone.includes(word) || NAMES.cancelled.includes(word) ? false : undefined;
 }
 
 export function priorityOf({ value }: Node): number | undefined {

@@ -42,7 +42,7 @@ export async function commitStyleOf(repository: Repository, commit: string, sett
   ];
   const [subjects, [manifest, ...lint], identity] = await Promise.all([
     repository.git.fields([...log, '--format=%s', commit]),
-    repository.read(['package.json', ...LINT_SETTINGS].map((path) => `${commit}:${path}`)),
+    repository.whole.read(['package.json', ...LINT_SETTINGS].map((path) => `${commit}:${path}`)),
     repository.identity(),
   ]);
   const share = subjects.filter((subject) => CONVENTIONAL.test(subject)).length / subjects.length;

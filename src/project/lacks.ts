@@ -13,14 +13,15 @@ export async function lacksOf(
 ): Promise<string[]> {
   const lacks = hasInit ? [] : [INIT_FILE];
   if (checkFiles.has(projectCheck(checksFolder))) return lacks;
-  const [paths, [manifest]] = await Promise.all([
-    repository.git.fields(['ls-tree', '-r', '-z', '--name-only', commit]),
+  const [files, [manifest]] = await Promise.all([
+    repository.files(commit, ['.']),
     repository.read([`${commit}:package.json`]),
   ]);
   const script = parseLine<{ scripts?: { test?: string } }>(new TextDecoder().decode(manifest))?.scripts?.test;
   const isTest = (path: string): boolean =>
     isTestFile(path) && !/\.(md|txt)$/.test(path) && !isInside(path, checksFolder) && !checkFiles.has(path);
   // `npm init` writes a script that only says that there is none.
-  const hasTests = (typeof script === 'string' && !script.includes('no test specified')) || paths.some(isTest);
+  const hasTests =
+    (typeof script === 'string' && !script.includes('no test specified')) || [...files.keys()].some(isTest);
   return hasTests ? [...lacks, projectCheck(checksFolder)] : lacks;
 }

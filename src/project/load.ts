@@ -7,6 +7,7 @@ import {
   PLAN_FILES,
   proofFile,
   PROOFS_FOLDER,
+  REPLAY_FILE,
 } from '../protocol/layout.ts';
 import type { Blob, Repository } from '../repo/repository.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -39,7 +40,7 @@ export async function loadProject(
   const since = ancestor?.unborn ? undefined : ancestor;
   const [[brief, notes, init, ...plans], files, history] = await Promise.all([
     repository.read([BRIEF_FILE, NOTES_FILE, INIT_FILE, ...planFiles].map((path) => `${commit}:${path}`)),
-    repository.files(commit, [`${layout.checks}/`, `${PROOFS_FOLDER}/`]),
+    repository.files(commit, [`${layout.checks}/`, `${PROOFS_FOLDER}/`, REPLAY_FILE]),
     repository.log(commit, since?.commit),
   ]);
   const found = plans.findIndex(Boolean);
@@ -47,7 +48,7 @@ export async function loadProject(
   const plan = found === -1 ? undefined : parsePlan(plans[found]!.toString(), planFile);
   const lines = history.filter(({ merge }) => !merge).map(({ line }) => line);
   const isProof = (path: string): boolean => path.startsWith(`${PROOFS_FOLDER}/`);
-  const checkFiles = new Map([...files].filter(([path]) => !isProof(path)));
+  const checkFiles = new Map([...files].filter(([path]) => !isProof(path) && path !== REPLAY_FILE));
   const project = {
     commit,
     branch: repository.branch,
@@ -61,6 +62,7 @@ export async function loadProject(
     notes: notes?.toString() ?? '',
     recentCommits: [...lines.reverse(), ...(since?.recentCommits ?? [])].slice(0, RECENT_COMMITS),
     isPawls: history.at(-1)?.trailers.some(([key]) => key === 'Task') ?? since!.isPawls,
+    hasReplay: files.has(REPLAY_FILE),
     landings: landingsIn(history, since?.landings),
   };
 
@@ -106,6 +108,7 @@ export function looseProject(layout: Layout, plan?: Plan): Project {
     notes: '',
     recentCommits: [],
     isPawls: false,
+    hasReplay: false,
     lacks: [],
     landings: new Map(),
   };

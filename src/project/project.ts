@@ -28,6 +28,8 @@ export interface Project {
   recentCommits: string[];
   /** The commit is one of Pawl's own. */
   isPawls: boolean;
+  /** It has the script that runs its browser checks without Pawl. */
+  hasReplay: boolean;
   landings: Map<string, Landing[]>;
   proofs: Proofs;
   /** What the initializer has to write before anything else is done. */

@@ -17,6 +17,8 @@ interface AnyJob {
   id: string;
   /** What the workspace holds when the job starts. */
   commit: string;
+  /** The project's, in a monorepo. The job runs there, and its other paths start there. */
+  folder: string;
   checksFolder: string;
   /** Where the app listens if it ignores `PORT`. */
   url?: string;

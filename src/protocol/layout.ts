@@ -7,6 +7,7 @@ export const INIT_FILE = 'init.sh';
 export const SETTINGS_FILE = 'pawl.json';
 export const PROMPTS_FOLDER = '.pawl';
 export const PROOFS_FOLDER = '.pawl/proofs';
+export const REPLAY_FILE = '.pawl/replay.mjs';
 export const PLAN_FILES = ['feature_list.json', 'prd.json'] as const;
 export const GUIDE_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'] as const;
 /** Where Ralph and its kin keep their notes. */

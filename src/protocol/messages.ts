@@ -9,6 +9,8 @@ export const AGENT_MARK = 'agent';
 
 /** The parts of a job that belong to the machine that it runs on. */
 export interface Provisions {
+  /** The checkout, and the project's folder in it. They differ only in a monorepo. */
+  root: string;
   workspace: string;
   /** Outside the workspace, and holds nothing of an earlier job. */
   scratch: string;

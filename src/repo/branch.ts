@@ -31,7 +31,7 @@ export class Branch {
 
   /** git inherits `lock`, so that a landing which outlives a killed Pawl ends before the next run starts. */
   constructor(repository: Repository, lock: number) {
-    this.#repository = repository;
+    this.#repository = repository.whole;
     this.#lock = lock;
     this.#isCheckedOut = !repository.branch;
   }

@@ -17,8 +17,6 @@ interface CheckoutOptions {
   repository: Repository;
   workspace: string;
   gitFolder: string;
-  /** Files that are handed to jobs, and must never land. */
-  copied: string[];
   env: NodeJS.ProcessEnv;
   /** The workspace's lock. git holds it too, so that a call which outlives Pawl cannot write under the next run. */
   lock: number;
@@ -28,6 +26,8 @@ export interface Reset {
   /** The names and paths of the only ignored files that may stay. Without it, all do. */
   only?: { names: string[]; paths: string[] };
   checksFolder?: string;
+  /** Files that are handed to jobs, and must never land. */
+  copied?: string[];
   /** The person's own rules for what git ignores. */
   ignored?: string;
 }
@@ -59,10 +59,10 @@ export class Checkout {
   }
 
   /** Makes the files what a checkout of `commit` would be, writing only those that differ. */
-  async reset(commit: string, { only, checksFolder, ignored = '' }: Reset = {}): Promise<void> {
+  async reset(commit: string, { only, checksFolder, copied = [], ignored = '' }: Reset = {}): Promise<void> {
     const clone = join(this.workspace, '.git');
     remove(clone);
-    const neverTaken = [...DEBRIS, ...this.#options.copied.map(literalPattern)];
+    const neverTaken = [...DEBRIS, ...copied.map(literalPattern)];
     writeFileSync(this.#own('info/exclude'), [ignored, ...neverTaken, ''].join('\n'));
     const [submodules] = await Promise.all([
       this.#submodulesOf(commit),
@@ -150,7 +150,7 @@ export class Checkout {
   #checkoutOf({ path, copy }: Submodule): Checkout {
     const name = hash('sha1', `${path} ${copy!.root}`);
     const places = { workspace: join(this.workspace, path), gitFolder: this.#own(`modules/${name}`) };
-    return new Checkout({ ...this.#options, ...places, repository: copy!, copied: [] });
+    return new Checkout({ ...this.#options, ...places, repository: copy! });
   }
 
   #stampOf(path: string): string {

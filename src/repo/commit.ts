@@ -24,7 +24,8 @@ const UNNAMED = 'refs/pawl/unnamed';
  * person's is touched.
  */
 export async function writeCommit(repository: Repository, commit: NewCommit): Promise<string> {
-  const { message, parents, tree, edits = [], ref } = commit;
+  const { message, parents, tree, ref } = commit;
+  const edits = (commit.edits ?? []).map((edit) => ({ ...edit, path: repository.toRoot(edit.path) }));
   const stream = [
     `commit ${ref ?? UNNAMED}`,
     'mark :1',

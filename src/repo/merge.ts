@@ -32,7 +32,7 @@ export async function merge(repository: Repository, base: string, commit: string
 
   const [tree, ...paths] = stdout.toString().split('\0').filter(Boolean);
   const merged: Merged = { tree: tree!, edits: [], conflicts: [] };
-  for (const path of paths) {
+  for (const path of paths.map((one) => repository.fromRoot(one))) {
     const text = await mergeManifest(path, () =>
       repository.read([base, onto, commit].map((side) => `${side}:${path}`)),
     );

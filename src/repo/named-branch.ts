@@ -5,7 +5,6 @@ import { readIfThere } from '../system/files.ts';
 import { oneLine } from '../system/text.ts';
 import type { Repository } from './repository.ts';
 
-const LATEST = 'pawl/latest-branch';
 const BASE = 'base';
 
 /** The repository as seen from the branch that a command means: the one named, or else the one that the latest run built on. */
@@ -21,7 +20,7 @@ export async function onMeantBranch(
     return repository.onBranch(named);
   }
   if (!existsSync(join(repository.pawlFolder, 'branches'))) return repository;
-  const latest = followsLatest && readIfThere(join(repository.gitFolder, LATEST));
+  const latest = followsLatest && readIfThere(latestFile(repository));
   for (const name of [await repository.checkedOut(), latest]) {
     const known = name && repository.onBranch(name);
     if (known && existsSync(known.pawlFolder) && (await known.resolve(`refs/heads/${name}`))) return known;
@@ -31,8 +30,8 @@ export async function onMeantBranch(
 
 /** As a run starts: makes the branch if need be, and remembers it for later commands. */
 export async function startOnBranch(repository: Repository): Promise<void> {
-  const { branch, gitFolder, pawlFolder, git } = repository;
-  if (!branch) return rmSync(join(gitFolder, LATEST), { force: true });
+  const { branch, pawlFolder, git } = repository;
+  if (!branch) return rmSync(latestFile(repository), { force: true });
   mkdirSync(pawlFolder, { recursive: true });
   if (!(await repository.resolve(`refs/heads/${branch}`))) {
     const { status, stderr } = await git.try([
@@ -46,7 +45,11 @@ export async function startOnBranch(repository: Repository): Promise<void> {
     if (status !== 0) throw new UserError(`git cannot make the branch ${branch}:\n${stderr.trim()}`);
     writeFileSync(join(pawlFolder, BASE), (await repository.checkedOut()) ?? '');
   }
-  writeFileSync(join(gitFolder, LATEST), branch);
+  writeFileSync(latestFile(repository), branch);
+}
+
+function latestFile(repository: Repository): string {
+  return join(repository.onBranch(undefined).pawlFolder, 'latest-branch');
 }
 
 /** The branch that was checked out when Pawl made this one. */

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { UserError } from '../system/errors.ts';
-import { readIfThere } from '../system/files.ts';
+import { fromRoot, readIfThere, toRoot } from '../system/files.ts';
 import { Git } from './git.ts';
 import { readObjects } from './objects.ts';
 
@@ -31,11 +31,24 @@ export interface LogEntry {
   merge: boolean;
   /** As `git log --oneline` shows it. */
   line: string;
-  /** Pawl's own, without their prefix. */
+  /** Pawl's own for this project, without their prefix. */
   trailers: [key: string, value: string][];
 }
 
-/** The person's repository, and the questions that Pawl asks of it. Nothing here touches the branch or their files. */
+/** Which part of a repository a project is. */
+interface Scope {
+  /** The branch that Pawl builds on, if that is not whatever the person has checked out. */
+  branch?: string;
+  /** The project's folder in a monorepo. It is empty for the root. */
+  folder: string;
+  /** Where the journal, transcripts and evidence are, if not where the other two imply. */
+  pawlFolder?: string;
+}
+
+/**
+ * The person's repository, and the questions that Pawl asks of it. Nothing here touches the branch or their files.
+ * Paths are as git shows them in the project's folder, so those of a monorepo's other files begin with `../`.
+ */
 export class Repository {
   readonly git: Git;
   readonly root: string;
@@ -43,8 +56,11 @@ export class Repository {
   /** What linked worktrees share: objects and refs. */
   readonly commonFolder: string;
   readonly objectFormat: string;
-  /** The branch that Pawl builds on, if that is not whatever the person has checked out. */
   readonly branch?: string;
+  readonly folder: string;
+  readonly pawlFolder: string;
+  /** The same repository, with paths from its root. */
+  readonly whole: Repository;
   readonly #env: NodeJS.ProcessEnv;
   #identity?: Promise<string>;
   #config?: Promise<Map<string, string>>;
@@ -52,15 +68,20 @@ export class Repository {
   private constructor(
     env: NodeJS.ProcessEnv,
     [root, gitFolder, commonFolder, objectFormat]: string[],
-    branch?: string,
+    { branch, folder, pawlFolder }: Scope = { folder: '' },
   ) {
+    const own = Object.entries({ folders: folder, branches: branch }).filter(([, name]) => name);
     this.branch = branch;
+    this.folder = folder;
+    this.pawlFolder =
+      pawlFolder ?? join(gitFolder!, 'pawl', ...own.flatMap(([kind, name]) => [kind, encodeURIComponent(name!)]));
     this.#env = env;
     this.git = new Git(root!, env);
     this.root = root!;
     this.gitFolder = gitFolder!;
     this.commonFolder = commonFolder!;
     this.objectFormat = objectFormat!;
+    this.whole = folder ? this.#with({ branch, folder: '', pawlFolder: this.pawlFolder }) : this;
   }
 
   /** The repository that holds `directory`, whose root may be further up. */
@@ -83,6 +104,15 @@ export class Repository {
     return repository && repository.root === realpathSync(directory) ? repository : undefined;
   }
 
+  /** That of a project in `directory`: its root, or a folder in which it has committed files. */
+  static async of(directory: string, env: NodeJS.ProcessEnv): Promise<Repository | undefined> {
+    const repository = await Repository.around(directory, env);
+    const folder = repository && relative(repository.root, realpathSync(directory));
+    if (!folder) return repository;
+    const [tree] = await readObjects(repository.git, [`HEAD:${folder}`]);
+    return tree?.type === 'tree' ? repository.#with({ folder }) : undefined;
+  }
+
   static async create(directory: string, env: NodeJS.ProcessEnv): Promise<Repository> {
     mkdirSync(directory, { recursive: true });
     const git = new Git(directory, env);
@@ -91,8 +121,16 @@ export class Repository {
     return (await Repository.at(directory, env))!;
   }
 
-  onBranch(branch: string): Repository {
-    return new Repository(this.#env, [this.root, this.gitFolder, this.commonFolder, this.objectFormat], branch);
+  onBranch(branch: string | undefined): Repository {
+    return this.#with({ branch, folder: this.folder });
+  }
+
+  toRoot(path: string): string {
+    return toRoot(this.folder, path);
+  }
+
+  fromRoot(path: string): string {
+    return fromRoot(this.folder, path);
   }
 
   /** The commit to build on. A branch that is still to be made starts at `HEAD`. */
@@ -150,11 +188,6 @@ export class Repository {
       .join('\n');
   }
 
-  /** Where the journal, transcripts and evidence are. Each named branch has its own. */
-  get pawlFolder(): string {
-    return join(this.gitFolder, 'pawl', ...(this.branch ? ['branches', encodeURIComponent(this.branch)] : []));
-  }
-
   /** `Name <email>` for Pawl's commits: the person's, if git knows them. */
   identity(): Promise<string> {
     return (this.#identity ??= this.git
@@ -195,19 +228,20 @@ export class Repository {
 
   /** The contents of each `COMMIT:PATH` or blob id, or nothing where there is no such file. */
   async read(names: string[]): Promise<(Buffer | undefined)[]> {
-    return (await readObjects(this.git, names)).map((object) =>
+    const rooted = names.map((name) => name.replace(/(?<=:)[^]+/, (path) => this.toRoot(path)));
+    return (await readObjects(this.git, rooted)).map((object) =>
       object?.type === 'blob' ? object.contents : undefined,
     );
   }
 
   /** Every file at or under these paths. */
   async files(commit: string, paths: string[]): Promise<Map<string, Blob>> {
-    const entries = await this.git.fields(['ls-tree', '-r', '-z', commit, '--', ...paths]);
+    const entries = await this.git.fields(['ls-tree', '-r', '-z', commit, ...this.#pathspec(paths)]);
     return new Map(
       entries.map((entry) => {
         const tab = entry.indexOf('\t');
         const [mode, , id] = entry.slice(0, tab).split(' ');
-        return [entry.slice(tab + 1), { mode: mode!, id: id! }];
+        return [this.fromRoot(entry.slice(tab + 1)), { mode: mode!, id: id! }];
       }),
     );
   }
@@ -217,7 +251,7 @@ export class Repository {
     const blob = (mode = '', id = ''): Blob | undefined => (Number(mode) ? { mode, id } : undefined);
     return Array.from({ length: fields.length / 2 }, (_, index) => {
       const [oldMode, newMode, oldId, newId] = fields[2 * index]!.slice(1).split(' ');
-      return { path: fields[2 * index + 1]!, before: blob(oldMode, oldId), after: blob(newMode, newId) };
+      return { path: this.fromRoot(fields[2 * index + 1]!), before: blob(oldMode, oldId), after: blob(newMode, newId) };
     });
   }
 
@@ -240,34 +274,39 @@ export class Repository {
         key!,
         value!,
       ]);
-      return { commit: id!, merge: parents!.includes(' '), line: line!, trailers };
+      const isOwn = (trailers.find(([key]) => key === 'Folder')?.[1] ?? '') === this.folder;
+      return { commit: id!, merge: parents!.includes(' '), line: line!, trailers: isOwn ? trailers : [] };
     });
   }
 
   /** The commit before the one that last brought `path` into the history of `commit`. */
   async beforeAdding(path: string, commit: string): Promise<string | undefined> {
-    const args = [
-      'log',
-      '-1',
-      '--no-show-signature',
-      '--no-renames',
-      '--diff-filter=A',
-      '--format=%P',
-      commit,
-      '--',
-      path,
-    ];
-    return (await this.git.text(args)).split(' ')[0] || undefined;
+    const args = ['log', '-1', '--no-show-signature', '--no-renames', '--diff-filter=A', '--format=%P', commit];
+    return (await this.git.text([...args, ...this.#pathspec([path])])).split(' ')[0] || undefined;
   }
 
   async lastChangedByPawl(path: string, commit = 'HEAD'): Promise<boolean> {
-    const { stdout } = await this.git.try(['log', '-1', '--format=%(trailers:key=Pawl-Task)', commit, '--', path]);
+    const { stdout } = await this.git.try([
+      'log',
+      '-1',
+      '--format=%(trailers:key=Pawl-Task)',
+      commit,
+      ...this.#pathspec([path]),
+    ]);
     return stdout.includes('Pawl-Task');
   }
 
   /** Which of these paths differ from `HEAD` in the index or on disk, or hold untracked files. */
   async uncommitted(paths: string[]): Promise<string[]> {
-    const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--', ...paths];
-    return (await this.git.fields(args)).map((entry) => entry.slice(3));
+    const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', ...this.#pathspec(paths)];
+    return (await this.git.fields(args)).map((entry) => this.fromRoot(entry.slice(3)));
+  }
+
+  #pathspec(paths: string[]): string[] {
+    return ['--', ...paths.map((path) => this.toRoot(path))];
+  }
+
+  #with(scope: Scope): Repository {
+    return new Repository(this.#env, [this.root, this.gitFolder, this.commonFolder, this.objectFormat], scope);
   }
 }

@@ -3,7 +3,6 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { LeftOut } from '../protocol/left-out.ts';
 import { isInside, realPathOf, remove } from '../system/files.ts';
-import { matcherOf } from '../system/globs.ts';
 import { literalPattern, type Checkout } from './checkout.ts';
 import { writeCommit, type Edit } from './commit.ts';
 import { listOf } from './git.ts';
@@ -15,14 +14,13 @@ const MOST_NAMED = 200;
 /** In bytes, for a file that is kept although it is left out. */
 const LARGEST_KEPT = 1_000_000;
 
-export interface Saving extends Pick<Screen, 'parent' | 'checksFolder' | 'secrets'> {
+export interface Saving extends Pick<Screen, 'parent' | 'checksFolder' | 'secrets' | 'isAllowed'> {
   ref: string;
   subject: string;
   /** Paths that no .gitignore can hide. */
   always: string[];
   /** Files that the job was handed, which never land. */
   copied: string[];
-  allowCommit: string[];
   /** When the agent started, if it did. */
   since?: number;
 }
@@ -30,7 +28,7 @@ export interface Saving extends Pick<Screen, 'parent' | 'checksFolder' | 'secret
 export async function saveWorkspace(checkout: Checkout, saving: Saving): Promise<void> {
   const { repository, git, workspace } = checkout;
   const { parent, ref, subject, always, copied, since = Infinity } = saving;
-  const subjectOfScreen: Screen = { ...saving, repository, git, workspace, isAllowed: matcherOf(saving.allowCommit) };
+  const subjectOfScreen: Screen = { ...saving, repository, git, workspace };
   const unhidden = always.map(literalPattern).flatMap((path) => ['-x', `!${path}`, '-x', `!${path}/*`]);
   const excludes = ['--exclude-standard', ...unhidden];
 

@@ -28,7 +28,7 @@ export async function showDiff(repository: Repository, commit: string, base?: st
   // A file that becomes a link has two patches under the same heading.
   const patches = Object.values(groupByHeading(output.slice(end + 2)));
   return {
-    files: stats.slice(0, MOST_FILES).map((stat, index) => fileDiff(stat, patches[index] ?? [])),
+    files: stats.slice(0, MOST_FILES).map((stat, index) => fileDiff(repository, stat, patches[index] ?? [])),
     filesLeftOut: Math.max(0, stats.length - MOST_FILES),
   };
 }
@@ -43,10 +43,10 @@ function groupByHeading(patches: string): Record<string, string[]> {
   return hunks;
 }
 
-function fileDiff(stat: string, lines: string[]): FileDiff {
+function fileDiff(repository: Repository, stat: string, lines: string[]): FileDiff {
   const [added, removed, ...path] = stat.split('\t');
   return {
-    path: path.join('\t'),
+    path: repository.fromRoot(path.join('\t')),
     counts: added === '-' ? undefined : { added: Number(added), removed: Number(removed) },
     lines: lines.slice(0, MOST_LINES),
     linesLeftOut: Math.max(0, lines.length - MOST_LINES),

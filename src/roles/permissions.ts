@@ -7,8 +7,10 @@ import { isTestFile, isTestSettings } from '../protocol/test-files.ts';
 import type { Change } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
 
-/** These tell the person's git which servers to call. */
-const GIT_FETCHES_BY = ['.gitmodules', '.lfsconfig'];
+/** In any folder of a monorepo. The first two tell the person's git which servers to call. */
+const NEVER_CODE = /(^|\/)(\.gitmodules|\.lfsconfig|pawl\.json|\.pawl)(\/|$)/i;
+/** The project's folder itself, or one that holds it. */
+const ABOVE = /^\.\.?(\/\.\.)*$/;
 
 export type Permission = (project: Project, resolved: ResolvedTask) => MayChange;
 
@@ -20,17 +22,13 @@ export function nothing(): MayChange {
 
 /** The plan and the notes are not code: what a session adds to them is carried over separately. */
 export function code({ planFile, checksFolder, checkFiles }: Project, resolved: ResolvedTask): MayChange {
-  const { BRIEF_FILE, NOTES_FILE, PLAN_FILES, PROMPTS_FOLDER, SETTINGS_FILE } = layout;
+  const locked = [...checkFiles.keys(), ...resolved.checkFiles.map(({ path }) => path)];
   // In lower case, because on macOS `Checks/` is the same folder.
-  const reserved = [planFile, ...PLAN_FILES, checksFolder, BRIEF_FILE, NOTES_FILE, SETTINGS_FILE, PROMPTS_FOLDER]
-    .concat(
-      GIT_FETCHES_BY,
-      [...checkFiles.keys(), ...resolved.checkFiles.map(({ path }) => path)].filter(
-        (path) => !isInside(path, checksFolder),
-      ),
-    )
+  const reserved = [planFile, ...layout.PLAN_FILES, checksFolder, layout.BRIEF_FILE, layout.NOTES_FILE]
+    .concat(locked.filter((path) => !isInside(path, checksFolder)))
     .map((path) => path.toLowerCase());
-  return (path) => !reserved.some((other) => overlap(path.toLowerCase(), other));
+  return (path) =>
+    !NEVER_CODE.test(path) && !ABOVE.test(path) && !reserved.some((other) => overlap(path.toLowerCase(), other));
 }
 
 export function isPersons(project: Project, path: string): boolean {
@@ -70,9 +68,7 @@ export function disputedChecks(project: Project, { task, checkFiles }: ResolvedT
 }
 
 function isNewTest({ checksFolder }: Project, path: string, isNew = false): boolean {
-  const isReserved = [checksFolder, layout.PROMPTS_FOLDER].some((folder) =>
-    isInside(path.toLowerCase(), folder.toLowerCase()),
-  );
+  const isReserved = NEVER_CODE.test(path) || isInside(path.toLowerCase(), checksFolder.toLowerCase());
   return isNew && !isReserved && isTestFile(path) && !isTestSettings(path);
 }
 

@@ -138,7 +138,7 @@ export class Sandbox {
   }
 
   /** What a job is handed. This fills its empty `home`. */
-  provide(home: string, cache: string): Omit<Provisions, 'workspace' | 'scratch' | 'temporary'> {
+  provide(home: string, cache: string): Omit<Provisions, 'root' | 'workspace' | 'scratch' | 'temporary'> {
     const { env } = this.#options;
     const handed = this.handouts.variables();
     const person = { home: this.#home, env, registries: this.#registries, readable: this.#visibility.named };

@@ -4,16 +4,21 @@ import { AGENT_NAMES, PROVIDER_NAMES } from '../protocol/agents.ts';
 import { ROLES } from '../protocol/job.ts';
 import { DURATION, parseDuration } from '../system/duration.ts';
 
+const INSIDE = 'expected a path inside the project';
+
 const duration = z
   .string()
   .regex(DURATION, 'expected a duration such as 90s or 45m')
   .transform(parseDuration)
   .refine((ms) => ms > 0, 'expected a duration above zero');
 
-export const projectPath = z
+/** In a monorepo, it may begin with `../`. */
+const repositoryPath = z
   .string()
   .transform((path) => posix.normalize(path).replace(/\/$/, ''))
-  .refine((path) => !/^(\.\.?|\.git|)(\/|$)|\p{Cc}/u.test(path), 'expected a path inside the project');
+  .refine((path) => !/^(\.\.?|\.git|)(\/|$)|\p{Cc}/u.test(path.replace(/^(\.\.\/)+/, '')), INSIDE);
+
+export const projectPath = repositoryPath.refine((path) => !path.startsWith('../'), INSIDE);
 
 const agentChoice = z.strictObject({
   agent: z.enum(AGENT_NAMES).optional().describe('The agent program. The default is claude.'),
@@ -105,7 +110,7 @@ export const settingsSchema = z.strictObject({
     .default([])
     .describe('Names of your environment variables to hand to every job.'),
   copy: z
-    .array(projectPath)
+    .array(repositoryPath)
     .default([])
     .describe('Ignored files and folders, such as .env, to copy into every workspace.'),
   services: z

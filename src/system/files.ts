@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import promiseSpawn from '@npmcli/promise-spawn';
 import findOnPath from 'which';
 
@@ -61,6 +61,15 @@ export function readIfThere(path: string): string {
 
 export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
+}
+
+/** A path from `folder`, as one from the root that `folder` is in. */
+export function toRoot(folder: string, path: string): string {
+  return folder ? join(folder, path) : path;
+}
+
+export function fromRoot(folder: string, path: string): string {
+  return folder ? (relative(`/${folder}`, `/${path}`) || '.') + (path.endsWith('/') ? '/' : '') : path;
 }
 
 export function which(program: string, env: NodeJS.ProcessEnv): string | undefined {

@@ -56,6 +56,7 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
   const conversation = agent({
     agent: job.agent,
     prompt,
+    root: provisions.root,
     workspace: provisions.workspace,
     env: {
       ...bench.app.env,

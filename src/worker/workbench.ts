@@ -41,14 +41,14 @@ export class Workbench {
     this.reportFile = join(assignment.provisions.scratch, 'report.json');
     this.#assignment = assignment;
     this.#workspace = new Workspace(assignment);
-    this.effects = new StartUpEffects(assignment.provisions.workspace, this.#workspace.git);
+    this.effects = new StartUpEffects(assignment.provisions.root, this.#workspace.git);
   }
 
   async restartApp({ keepData = false } = {}): Promise<void> {
     await this.app.stop();
     await this.#notingLeftovers(async (ignored) => {
       const data = keepData ? [] : ignored.filter((path) => this.#leftovers!.has(path) || isDatabase(path));
-      for (const path of data) remove(join(this.#assignment.provisions.workspace, path));
+      for (const path of data) remove(join(this.#assignment.provisions.root, path));
       await this.effects.around(() => this.app.start({ keepData }));
     });
   }

@@ -5,7 +5,7 @@ import { kindOfFolder } from '../protocol/file-kinds.ts';
 import { DEPENDENCY_FOLDERS, isLockfile } from '../protocol/layout.ts';
 import { SPARE_GIT_FOLDER, type Assignment } from '../protocol/messages.ts';
 import { Git, listOf, NO_USER_CONFIG } from '../repo/git.ts';
-import { changedSince, isInside, remove } from '../system/files.ts';
+import { changedSince, isInside, remove, toRoot } from '../system/files.ts';
 import { placeFiles } from './furnish.ts';
 
 /** A job's files, from inside the sandbox. It makes a restart fresh for an app that keeps data outside `DATA_DIR`. */
@@ -18,9 +18,9 @@ export class Workspace {
 
   constructor(assignment: Assignment) {
     const { job, provisions, env } = assignment;
-    const { workspace, scratch } = provisions;
-    const GIT_DIR = job.kind === 'session' ? join(scratch, SPARE_GIT_FOLDER) : join(workspace, '.git');
-    this.git = new Git(workspace, env, { ...NO_USER_CONFIG, GIT_DIR, GIT_WORK_TREE: workspace });
+    const { root, scratch } = provisions;
+    const GIT_DIR = job.kind === 'session' ? join(scratch, SPARE_GIT_FOLDER) : join(root, '.git');
+    this.git = new Git(root, env, { ...NO_USER_CONFIG, GIT_DIR, GIT_WORK_TREE: root });
     this.#assignment = assignment;
     this.#ready = join(scratch, 'ready');
   }
@@ -55,7 +55,7 @@ export class Workspace {
     if (modified.length > 0) await this.git.try(['checkout-index', '--force', '-z', '--stdin'], listOf(modified));
 
     for (const entry of listed.untracked) {
-      const path = join(provisions.workspace, entry);
+      const path = join(provisions.root, entry);
       const kind = entry.endsWith('/') ? kindOfFolder(basename(entry)) : undefined;
       const stays = kind === 'cache' || (kind === 'built' && !(await changedSince(this.#ready, [path])));
       if (!stays) remove(path);
@@ -82,11 +82,12 @@ export class Workspace {
     await promiseSpawn('find', search).catch(() => {});
   }
 
-  /** The ignored files and folders that could be an app's data. */
+  /** From the root, the ignored files and folders that could be an app's data. */
   async ignored(): Promise<string[]> {
     const { untracked: entries } = await this.#list(['--ignored', '--exclude-standard']);
+    const { job, provisions } = this.#assignment;
     const isHanded = (entry: string): boolean =>
-      this.#assignment.provisions.files.some(({ path }) => path === entry || path.startsWith(entry));
+      provisions.files.some(({ path }) => toRoot(job.folder, path).startsWith(entry));
     return entries.filter((entry) => !isHanded(entry) && !kindOfFolder(basename(entry)));
   }
 
@@ -95,7 +96,8 @@ export class Workspace {
     const listing = ['ls-files', '-z', '--others', '--directory'];
     const entries = await this.git.fields([...listing, '-t', ...flags]);
     const tagged = (tag: string): string[] => entries.flatMap((entry) => (entry[0] === tag ? entry.slice(2) : []));
-    const untracked = tagged('?').filter((entry) => !isInside(entry, this.#assignment.job.checksFolder));
+    const { folder: project, checksFolder } = this.#assignment.job;
+    const untracked = tagged('?').filter((entry) => !isInside(entry, toRoot(project, checksFolder)));
     const installed = untracked.some((entry) => entry.endsWith('/'))
       ? await this.git.fields([...listing, '--ignored', ...DEPENDENCY_FOLDERS.flatMap((name) => ['-x', name])])
       : [];

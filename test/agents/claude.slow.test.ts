@@ -73,7 +73,9 @@ test('Claude takes a brief to a finished web app', async () => {
   expect(app.git('ls-files').split('\n')).toEqual([
     '.pawl/proofs/clear.json',
     '.pawl/proofs/help.json',
+    '.pawl/replay.mjs',
     'HELP',
+    'README.md',
     'app_spec.txt',
     'checks/clear.spec.ts',
     'checks/help.sh',

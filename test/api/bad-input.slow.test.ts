@@ -150,7 +150,7 @@ test('a proxy needs no scheme, and one that cannot be used is named', async () =
   const asked = [];
   const server = createServer().on(
     'connect',
-    ({ url }, socket) => (asked.push(url), socket.end('HTTP/1.1 502 No\r\n\r\n')),
+    ({ url }, socket) => (asked.push(url), socket.on('error', () => {}).end('HTTP/1.1 502 No\r\n\r\n')),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
@@ -206,7 +206,7 @@ test('work that the journal names and git no longer has starts afresh', async ()
 test.each([
   ['a folder that cannot be named', (p) => ['-C', `${p.root}/${'x'.repeat(5000)}`, 'run', 'A tool', ...agent()]],
   ['a folder inside a file', (p) => ['-C', `${p.dir}/init.sh/x`, 'run', 'A tool', ...agent()]],
-  ['a folder for a brief', (p) => ['run', '--brief', p.dir, ...agent()]],
+  ['an empty folder for a brief', (p) => ['run', '--brief', p.env.TMPDIR, ...agent()]],
   ['a cache that is a file', (p) => ((p.env.XDG_CACHE_HOME = `${p.dir}/init.sh`), ['run', ...agent()])],
   ['a report that cannot be written', (p) => ['verify', '--junit', `${p.dir}/init.sh/x.xml`]],
   ['a folder for settings', (p) => (mkdirSync(`${p.dir}/pawl.json`), ['status'])],

@@ -41,7 +41,7 @@ test('the plan and the checks can have other names, and there need be no init.sh
   const p = project({ files, settings: { checks: 'test/e2e/' } });
   const script = `is tester && { mkdir -p test/e2e; echo 'test -f 7.txt' > test/e2e/7.sh; exit; }`;
   expect((await p.pawl('run', '--plan', 'docs/todo.json', ...agent(script))).status).toBe(0);
-  expect(p.prompts()[1]).toContain('test/e2e/7.spec.ts');
+  expect(p.prompts().at(-1)).toContain('test/e2e/7.spec.ts');
   expect(await p.states()).toEqual({ 7: 'passing' });
 });
 

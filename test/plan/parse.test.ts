@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { adopt, appendFeatures } from '../../src/plan/edit.ts';
+import { otherTextOf } from '../../src/plan/other-text.ts';
 import { parsePlan, PLAN_SIZE_LIMIT } from '../../src/plan/parse.ts';
 import { UserError } from '../../src/system/errors.ts';
 
@@ -170,4 +172,26 @@ describe('problems', () => {
     const ring = Array.from({ length: 10_000 }, (_, index) => needs(`f${index}`, `f${(index + 1) % 10_000}`));
     expect(() => read(ring)).toThrow('"f19" → 9980 more → "f0"');
   });
+});
+
+const task = (id, status, ...dependencies) => ({ id, title: `Task ${id}`, status, dependencies });
+
+test("Task Master's tags are all read, whatever their names and numbers", () => {
+  const tags = {
+    master: { tasks: [task(1, 'done'), task(2, 'pending', '1.2')], metadata: {} },
+    verification: { tasks: [task(1, 'pending'), task(3, 'pending', 1, 2)], metadata: {} },
+  };
+  const plan = parsePlan(JSON.stringify(tags), 'tasks.json');
+  const read = ({ features }) => features.map(({ id, dependsOn }) => [id, ...dependsOn].join(' '));
+  expect(read(plan)).toEqual(['1', '2 1', 'verification-1', 'verification-3 verification-1 2']);
+
+  const grown = appendFeatures(plan, [{ id: '3', title: 'More', description: '', acceptance: [], dependsOn: ['1'] }]);
+  expect(read(parsePlan(grown, 'tasks.json'))).toEqual(['1', '2 1', '3 1', ...read(plan).slice(2)]);
+});
+
+test('what is cancelled is neither built nor waited for, and its text is left alone', () => {
+  const tasks = [task(1, 'cancelled'), { ...task(2, 'pending', 1), details: 'Use the cache.' }];
+  const plan = parsePlan(JSON.stringify({ tasks }), 'tasks.json');
+  expect(plan.features).toMatchObject([{ id: '2', dependsOn: [] }]);
+  expect([JSON.parse(adopt(plan)).tasks[0], otherTextOf(plan, '2')]).toEqual([tasks[0], 'details: Use the cache.']);
 });

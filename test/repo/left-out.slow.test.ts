@@ -97,12 +97,12 @@ test("the person's own rules for ignoring hold too", async () => {
 test("what a role may not change is named too, a tester's included", async () => {
   const p = project({ features: ['a'], files: { 'claude-progress.txt': 'Old note\n' } });
   const script = `is coder && { echo {} > pawl.json; echo New > claude-progress.txt; }
-    is tester a 1 && { ${make('test/a.test.js')}; exit; }`;
+    is tester a 1 && { ${make('src/a.js')}; exit; }`;
 
   expect((await p.pawl('run', ...agent(script))).status).toBe(0);
 
-  expect(p.leftOut()).toEqual(['pawl.json', 'claude-progress.txt', 'test/a.test.js']);
-  expect(p.prompts()[2]).toMatch(/pawl\.json: the coder may not change it[^]*test\/a\.test\.js: a tester may add only/);
+  expect(p.leftOut()).toEqual(['pawl.json', 'claude-progress.txt', 'src/a.js']);
+  expect(p.prompts()[2]).toMatch(/pawl\.json: the coder may not change it[^]*src\/a\.js: a tester may add only/);
 });
 
 test.each([

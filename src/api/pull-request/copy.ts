@@ -1,7 +1,8 @@
 /** The commits that a pull request shows, where those cannot be the branch's own. */
 import type { Project } from '../../project/project.ts';
-import { BRIEF_FILE, INIT_FILE, NOTES_FILE, PROOFS_FOLDER } from '../../protocol/layout.ts';
-import { writeCommit, type Edit } from '../../repo/commit.ts';
+import { REPLAY_README, withoutReplay } from '../../project/replay.ts';
+import { BRIEF_FILE, INIT_FILE, NOTES_FILE, PROOFS_FOLDER, REPLAY_FILE } from '../../protocol/layout.ts';
+import { writeCommit } from '../../repo/commit.ts';
 import { merge } from '../../repo/merge.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { remake } from '../../repo/signing.ts';
@@ -28,14 +29,17 @@ export async function copyCommits(
     project.planFile,
     project.checksFolder,
     PROOFS_FOLDER,
+    REPLAY_FILE,
+    REPLAY_README,
     NOTES_FILE,
     BRIEF_FILE,
     ...(hasOwnInit ? [] : [INIT_FILE]),
   ];
   const isLeftOut = (path: string): boolean => codeOnly && own.some((other) => isInside(path, other));
   const tree = async (from: string, to: string): Promise<string> => {
-    const edits: Edit[] = (await repository.changes(from, to)).flatMap(({ path, after }) =>
-      isLeftOut(path) ? [] : { path, blob: after },
+    const changes = (await repository.changes(from, to)).filter(({ path }) => !isLeftOut(path));
+    const edits = await Promise.all(
+      changes.map(({ path, after }) => (codeOnly ? withoutReplay(repository, path, after) : { path, blob: after })),
     );
     return writeCommit(repository, { message: 'The changes', parents: [from], edits });
   };

@@ -65,7 +65,7 @@ export async function pullRequest({
   if (base.name === branch)
     throw new UserError(`${branch} is the branch that pull requests go into.`, 'Build on another, with --branch NAME.');
 
-  const memory = join(repository.gitFolder, 'pawl/published', `${encodeURIComponent(branch)}.json`);
+  const memory = join(repository.onBranch(undefined).pawlFolder, 'published', `${encodeURIComponent(branch)}.json`);
   const last = parseLine<Published>(readIfThere(memory)) ?? {};
   const listing = await gh(subject, [
     'pr',

@@ -42,7 +42,7 @@ export class Dependencies {
 
   async beforeJob(job: ChecksJob): Promise<void> {
     const last = parseLine<LastJob>(readIfThere(this.#lastJob));
-    const [folders, manifests] = await Promise.all([this.#checkout.dependencyFolders(), this.#manifests()]);
+    const [folders, manifests] = await Promise.all([this.#checkout.dependencyFolders(), this.#manifests(job.folder)]);
     for (const path of folders) BUILD_CACHES.forEach((cache) => remove(join(path, cache)));
 
     const isSameWork = last?.commit === job.commit || (last?.works?.every((one) => job.works?.includes(one)) ?? false);
@@ -63,9 +63,9 @@ export class Dependencies {
   }
 
   /** A digest of what an install goes by: manifests, lockfiles, `init.sh`, and the data files that it names. */
-  async #manifests(): Promise<string> {
+  async #manifests(folder: string): Promise<string> {
     const named = new Set(
-      wordsOf(readIfThere(join(this.#checkout.workspace, INIT_FILE))).map((word) => basename(word)),
+      wordsOf(readIfThere(join(this.#checkout.workspace, folder, INIT_FILE))).map((word) => basename(word)),
     );
     const entries = (await this.#checkout.git.fields(['ls-files', '-z', '--stage'])).filter((entry) => {
       const name = basename(entry.slice(entry.indexOf('\t') + 1));
@@ -73,6 +73,6 @@ export class Dependencies {
         return true;
       return named.has(name) && !CODE.test(name);
     });
-    return hash('sha256', entries.join('\0'));
+    return hash('sha256', [folder, ...entries].join('\0'));
   }
 }

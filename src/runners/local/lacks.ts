@@ -8,7 +8,7 @@ import { outputIn } from '../../repo/screening.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { expandHome } from '../../sandbox/visibility.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { isInside, realPathOf } from '../../system/files.ts';
+import { fromRoot, isInside, realPathOf, toRoot } from '../../system/files.ts';
 import { listed, oneLine, wordsOf } from '../../system/text.ts';
 import { cacheFolder } from './workspaces.ts';
 
@@ -25,6 +25,7 @@ export interface Failure {
   settings: Settings;
   env: NodeJS.ProcessEnv;
   commit: string;
+  folder: string;
   /** When the job began, what it printed, and the names of the variables that it had. */
   since: number;
   output: string;
@@ -33,8 +34,10 @@ export interface Failure {
 }
 
 export async function lacksOf(failure: Failure): Promise<string[]> {
-  const { repository, sandbox, settings, env, output } = failure;
-  const [script = ''] = (await repository.read([`${failure.commit}:${INIT_FILE}`])).map((blob) => blob?.toString());
+  const { repository, sandbox, settings, env, folder, output } = failure;
+  const [script = ''] = (await repository.whole.read([`${failure.commit}:${toRoot(folder, INIT_FILE)}`])).map((blob) =>
+    blob?.toString(),
+  );
   const words = [...new Set(wordsOf(`${script}\n${output}`).map((word) => word.replace(/[:.]$/, '')))];
   const isMentioned = (path: string): boolean => words.some((word) => `/${word}/`.includes(`/${path}/`));
 
@@ -47,7 +50,7 @@ export async function lacksOf(failure: Failure): Promise<string[]> {
   ]);
   const files = loose
     .filter((path) => !(path.endsWith('/') && outputIn(repository.root, path)))
-    .map((path) => path.replace(/\/$/, ''))
+    .map((path) => fromRoot(folder, path.replace(/\/$/, '')))
     .filter((path) => isMentioned(path) || basename(path).startsWith('.env'))
     .filter((path) => !settings.copy.some((other) => isInside(path, other)));
   const variables = Object.keys(env).filter(

@@ -8,6 +8,7 @@ import { Meter } from '../../sandbox/relay/meter.ts';
 import type { ModelRelay } from '../../sandbox/relay/relay.ts';
 import { Sandbox, type SandboxOptions } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
+import { UserError } from '../../system/errors.ts';
 import { readIfThere } from '../../system/files.ts';
 import type { Runner, Watcher } from '../runner.ts';
 import { fullDisk, noWorker, registryOutage } from './infrastructure-errors.ts';
@@ -59,12 +60,14 @@ export class LocalRunner implements Runner {
 
   static async open({
     repository,
-    project = repository.root,
+    project = join(repository.root, repository.folder),
     settings,
     sandbox: enabled,
     providers,
     env,
   }: LocalOptions): Promise<LocalRunner> {
+    const stray = settings.copy.find((path) => repository.toRoot(path).startsWith('../'));
+    if (stray) throw new UserError(`pawl.json: copy: expected a path inside the project, and ${stray} is not.`);
     const npmrc = readIfThere(join(repository.root, '.npmrc'));
     const sandbox = await Sandbox.open({
       enabled,
@@ -73,7 +76,7 @@ export class LocalRunner implements Runner {
       env,
       project,
       // A session that could name a registry could open a way out to any host.
-      npmrc: npmrc && !(await repository.lastChangedByPawl('.npmrc')) ? npmrc : undefined,
+      npmrc: npmrc && !(await repository.whole.lastChangedByPawl('.npmrc')) ? npmrc : undefined,
       private: [project, repository.root, repository.commonFolder, cacheFolder(env)],
       readable: await repository.objectStores(),
     });
@@ -110,7 +113,14 @@ export class LocalRunner implements Runner {
       return result.kind === 'crashed' ? { kind: 'app-failed', detail: result.detail } : result;
     };
     const { enabled: sandboxed, browser } = sandbox;
-    const unable = await (this.#trial ??= tryTheMachine({ repository, env, sandboxed, browser, checksFolder, run }));
+    const unable = await (this.#trial ??= tryTheMachine({
+      repository: repository.whole,
+      env,
+      sandboxed,
+      browser,
+      checksFolder,
+      run,
+    }));
     if (unable || signal.aborted) this.#trial = undefined;
     return unable;
   }
@@ -202,7 +212,13 @@ export class LocalRunner implements Runner {
     // Asked before the slot frees the space that the job took.
     const full = result && isGreen(result) ? undefined : fullDisk(this.#folder);
     if (result && 'kind' in result && result.kind === 'app-failed' && kind === 'gate') {
-      const failure = { since, commit: job.commit, output: result.detail, emptySubmodules: slot.lacking };
+      const failure = {
+        since,
+        commit: job.commit,
+        folder: job.folder,
+        output: result.detail,
+        emptySubmodules: slot.lacking,
+      };
       result.lacks = await lacksOf({ ...this.#shared, ...failure, variables: Object.keys(provisions.env) });
     }
     await slot.finish(job, worker);

@@ -9,7 +9,8 @@ import type { Repository } from '../../repo/repository.ts';
 import { saveWorkspace } from '../../repo/save-workspace.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { clearFolder, makeRealFolder, readIfThere, reclaim } from '../../system/files.ts';
+import { clearFolder, fromRoot, makeRealFolder, readIfThere, reclaim, toRoot } from '../../system/files.ts';
+import { matcherOf } from '../../system/globs.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
@@ -39,7 +40,9 @@ const MOUNT_PLACEHOLDER = '.pawl-mount';
 /** Exists for as long as the workspace holds a session's work that is in no commit. */
 export const UNSAVED_FILE = 'unsaved.json';
 
-type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder' | 'allowCommit'>;
+type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder' | 'allowCommit'> & {
+  folder?: string;
+};
 
 /** A workspace that is reused from job to job, so that its dependencies stay installed. */
 export class Slot {
@@ -60,7 +63,7 @@ export class Slot {
     this.#workspace = join(folder, 'workspace');
     this.#checkout = new Checkout({
       ...shared,
-      copied: shared.settings.copy,
+      repository: shared.repository.whole,
       workspace: this.#workspace,
       gitFolder: join(folder, 'git'),
       lock: lock.fd,
@@ -108,7 +111,8 @@ export class Slot {
     const provided = this.#shared.sandbox.provide(join(scratch, 'home'), join(this.#folder, 'cache'));
     const name = `pawl_${basename(dirname(this.#folder))}_${basename(this.#folder)}`.replace(/\W/g, '_');
     const env = { ...provided.env, TMPDIR: temporary, PAWL_JOB: name };
-    return { worker, provisions: { ...provided, env, workspace: this.#workspace, scratch, temporary } };
+    const [root, workspace] = [this.#workspace, join(this.#workspace, job.folder)];
+    return { worker, provisions: { ...provided, env, root, workspace, scratch, temporary } };
   }
 
   /** After the job's worker has ended. */
@@ -141,11 +145,11 @@ export class Slot {
     return lstatSync(join(this.#scratch, AGENT_MARK), { throwIfNoEntry: false })?.mtimeMs;
   }
 
-  async #startWorker({ checksFolder }: Job): Promise<WorkerProcess> {
+  async #startWorker({ folder: project, checksFolder }: Job): Promise<WorkerProcess> {
     const { sandbox, env } = this.#shared;
     const writable = [this.#workspace, join(this.#folder, 'cache'), this.#scratch, this.temporary];
     for (const folder of writable) mkdirSync(folder, { recursive: true });
-    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(checksFolder)];
+    const readOnly = this.kind === 'session' ? [] : [this.#makeChecksFolder(toRoot(project, checksFolder))];
     return new WorkerProcess(await sandbox.confine(START_WORKER, { writable, readOnly }), this.#workspace, {
       PATH: env.PATH ?? '',
       PAWL_RUNTIME: process.execPath,
@@ -161,37 +165,48 @@ export class Slot {
   }
 
   async #checkOut(job: Job): Promise<void> {
-    const { commit, checksFolder } = job;
+    const { commit, folder } = job;
+    const layout = this.#layoutOf(job);
     if (job.kind === 'session') {
-      const { ref, role, planFile, allowCommit, ignored } = job;
-      await this.#checkout.reset(commit, { checksFolder, ignored });
-      const unsaved: Unsaved = { commit, ref, role, planFile, checksFolder, allowCommit };
+      const { ref, role, planFile, checksFolder, allowCommit, ignored } = job;
+      await this.#checkout.reset(commit, { ...layout, ignored });
+      if (folder) makeRealFolder(this.#workspace, folder);
+      const unsaved: Unsaved = { commit, folder, ref, role, planFile, checksFolder, allowCommit };
       return writeFileSync(this.#unsavedFile, JSON.stringify(unsaved));
     }
     const only = {
       names: DEPENDENCY_FOLDERS.map((name) => `${name}/`),
-      paths: [`${checksFolder}/${MOUNT_PLACEHOLDER}`],
+      paths: [`${layout.checksFolder}/${MOUNT_PLACEHOLDER}`],
     };
-    await this.#checkout.reset(commit, { checksFolder, only });
+    await this.#checkout.reset(commit, { ...layout, only });
     await this.#dependencies?.beforeJob(job);
   }
 
-  async #save({ commit, ref, role, planFile, checksFolder, allowCommit = [] }: Unsaved, since?: number): Promise<void> {
-    const { settings, sandbox } = this.#shared;
+  async #save(unsaved: Unsaved, since?: number): Promise<void> {
+    const { commit, folder = '', ref, role, planFile, checksFolder, allowCommit = [] } = unsaved;
+    const isAllowed = matcherOf(allowCommit);
     await this.#despitePermissions(() =>
       saveWorkspace(this.#checkout, {
+        ...this.#layoutOf(unsaved),
         parent: commit,
         ref,
         subject: `What the ${role} left`,
-        always: [planFile, checksFolder, INIT_FILE, NOTES_FILE],
-        checksFolder,
-        copied: settings.copy,
-        secrets: sandbox.handouts.secrets(),
-        allowCommit,
+        always: [planFile, checksFolder, INIT_FILE, NOTES_FILE].map((path) => toRoot(folder, path)),
+        secrets: this.#shared.sandbox.handouts.secrets(),
+        isAllowed: (path) => isAllowed(fromRoot(folder, path)),
         since,
       }),
     );
     rmSync(this.#unsavedFile);
+  }
+
+  /** With paths from the workspace's root. */
+  #layoutOf({ folder = '', checksFolder }: Pick<Unsaved, 'folder' | 'checksFolder'>): {
+    checksFolder: string;
+    copied: string[];
+  } {
+    const copied = this.#shared.settings.copy.map((path) => toRoot(folder, path));
+    return { checksFolder: toRoot(folder, checksFolder), copied };
   }
 
   #makeChecksFolder(checksFolder: string): string {

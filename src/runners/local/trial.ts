@@ -44,7 +44,7 @@ export async function tryTheMachine(trial: Trial): Promise<Unable | undefined> {
   const commit = await writeCommit(repository, { message: 'A trial', parents: [], edits: trialFiles(checksFolder) });
   const checks = [{ file: `${checksFolder}/trial.spec.ts`, retries: 1 }];
   const job = { id: 'trial', commit, branch: commit, checksFolder, checkTimeout: 120_000, checks, failFast: true };
-  const result = await trial.run({ ...job, kind: 'checks', expect: 'pass' });
+  const result = await trial.run({ ...job, kind: 'checks', folder: '', expect: 'pass' });
   if (result.kind === 'interrupted') return undefined;
   if (result.kind === 'ran' && result.results[0]?.status === 'passed') {
     mkdirSync(dirname(memory), { recursive: true });

@@ -20,7 +20,7 @@ export function workspacesOf(repository: Repository, env: NodeJS.ProcessEnv): st
     const gitFolder = readIfThere(join(cache, name, OWNER));
     if (gitFolder && !existsSync(gitFolder)) remove(join(cache, name));
   }
-  const folder = join(cache, hash('sha256', repository.gitFolder).slice(0, 10));
+  const folder = join(cache, hash('sha256', join(repository.gitFolder, repository.folder)).slice(0, 10));
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, OWNER), repository.gitFolder);
   return folder;

@@ -23,6 +23,7 @@ const criteria = z.array(z.int()).optional();
 const anyJob = {
   id: idSchema,
   commit,
+  folder: z.union([z.literal(''), projectPath]),
   checksFolder: projectPath,
   url: z.url({ protocol: /^https?$/ }).optional(),
   startTimeout: timeout.optional(),

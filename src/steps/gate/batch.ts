@@ -11,13 +11,15 @@ import { setPasses } from '../../plan/edit.ts';
 import { withNote } from '../../project/notes.ts';
 import type { Project } from '../../project/project.ts';
 import type { ProofRecord } from '../../project/proofs.ts';
+import { replayEdits } from '../../project/replay.ts';
 import { trailersFor } from '../../project/trailers.ts';
-import { NOTES_FILE, proofFile } from '../../protocol/layout.ts';
+import { NOTES_FILE, proofFile, REPLAY_FILE } from '../../protocol/layout.ts';
 import { writeCommit, type Edit, type NewCommit } from '../../repo/commit.ts';
 import { asStored } from '../../repo/conversions.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { signed } from '../../repo/signing.ts';
 import { isInside } from '../../system/files.ts';
+import { matcherOf } from '../../system/globs.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
 import { briefEdits, rebase, recordEdits } from '../candidate.ts';
 import { planAfter, type Planned } from '../planning.ts';
@@ -46,7 +48,7 @@ export async function buildBatch(
   candidates: ResolvedTask[],
   { mayLand = false } = {},
 ): Promise<Batch> {
-  const { repository, state } = context;
+  const { repository, settings, state } = context;
   const finish = (commit: string): Promise<string> | string => (mayLand ? signed(repository, commit) : commit);
   const batch: Batch = { tip: base.commit, members: [], unmergeable: [] };
   const passing = new Map<string, boolean>();
@@ -76,6 +78,10 @@ export async function buildBatch(
     if (plan || id === SETUP) records.push(...(await recordsOfPlanning(repository, base, candidate, plan?.reopened)));
     if (batch.members.length === 0) records.unshift(...recordsOfQuirks(base, state));
     const edits: Edit[] = [...merged, ...checkFiles, ...briefEdits(base, candidate), ...recordEdits(records)];
+    const checks = records.flatMap(({ files }) => files.map(({ path }) => path));
+    if (!touched.has(REPLAY_FILE))
+      edits.push(...(await replayEdits(repository, base, tree ?? batch.tip, checks, matcherOf(settings.protect))));
+    if (edits.some(({ path }) => path === REPLAY_FILE)) touched.add(REPLAY_FILE);
     if (plan) edits.push({ path: base.planFile, text: plan.text });
     if (feature) edits.push({ path: base.planFile, text: setPasses(base.plan!, passing.set(id, true)) });
     const note = work.notes || (chore === 'plan' && `Planned ${count(plan!.added.length, 'feature')}.`);
@@ -124,14 +130,13 @@ export function requestFor({ step, tip, members }: Tested): Omit<CheckRequest, '
 /** The texts that Pawl writes itself, such as a brief from Windows, get the line ends that the attributes ask for. */
 async function commitAsStored(repository: Repository, before: string, commit: NewCommit): Promise<string> {
   const written = await writeCommit(repository, commit);
-  const doubtful = commit.edits!.flatMap(({ path, text }) => (text?.includes('\r') ? path : []));
+  const doubtful = commit.edits!.flatMap(({ path, text }) => (text?.includes('\r') ? repository.toRoot(path) : []));
   if (doubtful.length === 0) return written;
-  const changes = (await repository.changes(before, written)).filter(({ path }) => doubtful.includes(path));
-  const { converted } = await asStored(repository, before, written, changes);
+  const { whole } = repository;
+  const changes = (await whole.changes(before, written)).filter(({ path }) => doubtful.includes(path));
+  const { converted } = await asStored(whole, before, written, changes);
   const edits = Array.from(converted, ([path, blob]) => ({ path, blob }));
-  return edits.length > 0
-    ? writeCommit(repository, { ...commit, tree: await repository.treeOf(written), edits })
-    : written;
+  return edits.length > 0 ? writeCommit(whole, { ...commit, tree: await repository.treeOf(written), edits }) : written;
 }
 
 async function recordsOfPlanning(

@@ -29,20 +29,18 @@ export async function runsOutside(
   const filters = (await filterCommands(repository)).map(([, command]) => command);
   if (notify.length + filters.length === 0) return new Map();
 
-  const reach = new Reach(repository, commit);
+  const starts = repository.folder ? ['.', repository.folder] : ['.'];
+  const reach = new Reach(repository.whole, commit, starts);
   for (const command of [...notify, ...filters]) await reach.follow(command, '.', true);
   const found = new Map<string, string>(
-    changes.flatMap(({ path }) => (reach.files.has(path) ? [[path, WHY] as const] : [])),
+    changes.flatMap(({ path }) => (reach.files.has(repository.toRoot(path)) ? [[path, WHY] as const] : [])),
   );
 
-  const manifest = changes.find(({ path }) => path === 'package.json');
-  if (manifest && reach.scripts.size > 0) {
-    const [was, is] = (await repository.read([manifest.before?.id ?? commit, manifest.after?.id ?? commit])).map(
-      scriptsIn,
-    );
+  const manifests = ['package.json', repository.fromRoot('package.json')];
+  for (const { path, before, after } of changes.filter((change) => manifests.includes(change.path))) {
+    const [was, is] = (await repository.read([before?.id ?? commit, after?.id ?? commit])).map(scriptsIn);
     const changed = [...reach.scripts].find((name) => was![name] !== is![name]);
-    if (changed)
-      found.set(manifest.path, `a notify command runs its script "${changed}", which only the person can change`);
+    if (changed) found.set(path, `a notify command runs its script "${changed}", which only the person can change`);
   }
   return found;
 }
@@ -53,16 +51,20 @@ class Reach {
   readonly scripts = new Set<string>();
   readonly #repository: Repository;
   readonly #commit: string;
+  /** The folders in which a command may start: the root, and the project's. */
+  readonly #starts: string[];
 
-  constructor(repository: Repository, commit: string) {
+  constructor(repository: Repository, commit: string, starts: string[]) {
     this.#repository = repository;
     this.#commit = commit;
+    this.#starts = starts;
   }
 
   /** A command names any file that it mentions. A script mentions data too, so there only other scripts count. */
   async follow(text: string, folder: string, isCommand: boolean): Promise<void> {
     const words = wordsOf(text).filter((word) => word.length < 300);
-    const folders = new Set(['.', folder, ...words.filter((_, index) => words[index - 1] === 'cd')]);
+    const entered = words.filter((_, index) => words[index - 1] === 'cd');
+    const folders = new Set([folder, ...['.', ...entered].flatMap((one) => this.#fromStarts(one))]);
     const names = words.flatMap((word, index) => this.#namesIn(word, TAKES_A_MODULE.test(words[index - 1] ?? '')));
     const paths = [...new Set([...folders].flatMap((from) => names.map((name) => posix.join(from, name))))].filter(
       (path) => !/^(\.\.?(\/|$)|\/)/.test(path),
@@ -79,7 +81,7 @@ class Reach {
       if (body && isScript) await this.follow(body, posix.dirname(path), false);
     }
 
-    for (const word of words) for (const file of RECIPES.get(word) ?? []) if (isCommand) this.files.add(file);
+    for (const word of words) for (const file of RECIPES.get(word) ?? []) if (isCommand) this.#addAtStarts(file);
     if (words.some((word) => PACKAGE_MANAGER.test(word))) await this.#followScripts(words);
   }
 
@@ -94,14 +96,25 @@ class Reach {
   }
 
   async #followScripts(words: string[]): Promise<void> {
-    const scripts = scriptsIn((await this.#repository.read([`${this.#commit}:package.json`]))[0]);
-    const called = words.filter((word) => Object.hasOwn(scripts, word) && !this.scripts.has(word));
+    const manifests = this.#fromStarts('package.json').map((path) => `${this.#commit}:${path}`);
+    const tables = (await this.#repository.read(manifests)).map(scriptsIn);
+    const called = words.filter(
+      (word) => tables.some((table) => Object.hasOwn(table, word)) && !this.scripts.has(word),
+    );
     for (const name of called.flatMap((word) => [word, `pre${word}`, `post${word}`])) {
       this.scripts.add(name);
       // This file can make npm run any program in place of the shell.
-      this.files.add('.npmrc');
-      await this.follow(String(scripts[name] ?? ''), '.', true);
+      this.#addAtStarts('.npmrc');
+      await this.follow(tables.map((table) => table[name]).join('\n'), '.', true);
     }
+  }
+
+  #fromStarts(path: string): string[] {
+    return this.#starts.map((start) => posix.join(start, path));
+  }
+
+  #addAtStarts(name: string): void {
+    for (const path of this.#fromStarts(name)) this.files.add(path);
   }
 
   /** The paths that a word could mean, without the project's folder or a variable in front. */

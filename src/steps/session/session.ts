@@ -54,7 +54,7 @@ export async function runSession(context: Context, step: string, id: string, rol
   context.record({ type: 'session-started', step, session });
 
   const job: SessionJob = {
-    ...jobBasics(settings, step, session.commit),
+    ...jobBasics(context, step, session.commit),
     kind: 'session',
     role,
     feature: feature?.id,

@@ -62,7 +62,8 @@ export async function takeWork(
       : {};
 
   const edits = allowed.map(({ path, after: blob }) => ({ path, blob }));
-  const ref = `refs/pawl/candidates/${refNameOf(session.task)}`;
+  // Projects on other branches and in other folders have the same ids.
+  const ref = `refs/pawl/candidates/${refNameOf(session.task)}+${hash('sha1', repository.pawlFolder).slice(0, 6)}`;
   const work: Work = {
     base,
     commit:

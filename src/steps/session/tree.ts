@@ -27,7 +27,8 @@ export interface Conclusion {
 }
 
 /** The tree that a session left, with each file as the person's own `git add` would store it. */
-export async function sessionTree(repository: Repository, session: SessionStart): Promise<SessionTree> {
+export async function sessionTree(project: Repository, session: SessionStart): Promise<SessionTree> {
+  const repository = project.whole;
   const { commit: start, ref } = session;
   let saved = (await repository.resolve(ref)) ?? start;
   if (saved === start) return { saved, taken: saved, leftOut: [], changed: false };
@@ -56,7 +57,7 @@ export async function sessionTree(repository: Repository, session: SessionStart)
   return {
     saved,
     taken: edits.length > 0 ? await amend({ message: subject, edits }) : saved,
-    leftOut,
+    leftOut: leftOut.map((one) => ({ ...one, path: project.fromRoot(one.path) })),
     changed: changes.length > 0,
   };
 }
