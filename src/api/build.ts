@@ -43,6 +43,7 @@ export async function build(
     format: JOURNAL_FORMAT,
     version: version(),
     planFile: known?.planFile ?? settings.plan ?? PLAN_FILES[0],
+    branch: context.repository.branch,
     billing,
     agents: hash('sha256', JSON.stringify(agentsInUse(settings))).slice(0, 12),
     sandbox,

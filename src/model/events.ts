@@ -27,6 +27,8 @@ export type RunEvent =
       billing: string[];
       /** A digest of the agents' programs and models, which tells when the person has changed them. */
       agents?: string;
+      /** If it was named with `--branch`. */
+      branch?: string;
       sandbox: boolean;
       limits: Limits;
     }

@@ -1,13 +1,13 @@
 /** Which files of the checks folder make up each check. */
 import { basename } from 'node:path';
-import { checkFilesOf, isBrowserCheck, stemOf } from '../protocol/layout.ts';
+import { checkFilesOf, isBrowserCheck, isProjectFile, stemOf } from '../protocol/layout.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Project } from './project.ts';
 
 /** A file in the checks folder that could be no check, or a test that a tester has put among the project's own. */
 export function isHelper({ checksFolder, checkFiles, plan, proofs }: Project, path: string): boolean {
   if (!path.startsWith(`${checksFolder}/`)) return checkFiles.has(path);
-  if (isBrowserCheck(path) || path.startsWith(`${checksFolder}/_`)) return false;
+  if (isBrowserCheck(path) || isProjectFile(checksFolder, path)) return false;
   if (!path.endsWith('.sh')) return true;
   return ![...plan!.byId.keys(), ...proofs.records.keys()].some((id) => checkFilesOf(checksFolder, id).includes(path));
 }

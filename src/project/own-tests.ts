@@ -1,6 +1,6 @@
 /** The project's own tests, and the scripts and settings that run them or the linter, as they differ between two trees. */
 import { basename, posix } from 'node:path';
-import { isBrowserCheck, projectCheck } from '../protocol/layout.ts';
+import { isBrowserCheck, isProjectFile, projectCheck } from '../protocol/layout.ts';
 import { isTestFile, isTestSettings } from '../protocol/test-files.ts';
 import type { Edit } from '../repo/commit.ts';
 import type { Change, Repository } from '../repo/repository.ts';
@@ -36,9 +36,10 @@ export async function testChangesIn(
   changes: Change[],
 ): Promise<TestChange[]> {
   const entry = projectCheck(project.checksFolder);
+  const isOwn = (path: string): boolean => isProjectFile(project.checksFolder, path);
   const relevant = changes.filter(
     ({ path, before, after }) =>
-      ![before?.mode, after?.mode].includes('160000') && (path === entry || !isInside(path, project.checksFolder)),
+      ![before?.mode, after?.mode].includes('160000') && (isOwn(path) || !isInside(path, project.checksFolder)),
   );
   const mixed = relevant.filter(({ path }) => /(^|\/)(package\.json|pyproject\.toml|vite\.config\.\w+)$/.test(path));
   const blobs = mixed.flatMap(({ before, after }) => [before?.id ?? project.commit, after?.id ?? project.commit]);
@@ -56,7 +57,7 @@ export async function testChangesIn(
     const whole = { ...change, undo: { path, blob: before }, redo: { path, blob: after }, result: after?.id ?? '' };
     const index = mixed.indexOf(change);
     if (index === -1 || isTestFile(path)) {
-      const isSettings = path === entry || isTestSettings(path) || runners.includes(path);
+      const isSettings = isOwn(path) || isTestSettings(path) || runners.includes(path);
       return isSettings || isTestFile(path) ? [{ ...whole, mayWeaken: isSettings || before !== undefined }] : [];
     }
 

@@ -19,6 +19,11 @@ export function projectCheck(folder: string): string {
   return `${folder}/_project.sh`;
 }
 
+/** The project's own check, and whatever else an initializer puts beside it. No feature's file is named so. */
+export function isProjectFile(folder: string, path: string): boolean {
+  return path.startsWith(`${folder}/_`);
+}
+
 export function teardownFile(folder: string): string {
   return `${folder}/_teardown.sh`;
 }

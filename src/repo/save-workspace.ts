@@ -8,7 +8,7 @@ import { writeCommit, type Edit } from './commit.ts';
 import { listOf } from './git.ts';
 import { newIgnoredFiles } from './ignored-files.ts';
 import { messageWith } from './left-out.ts';
-import { inspect, screen, type Screen } from './screening.ts';
+import { inspect, outputIn, screen, type Screen } from './screening.ts';
 
 const MOST_NAMED = 200;
 /** In bytes, for a file that is kept although it is left out. */
@@ -23,6 +23,8 @@ export interface Saving extends Pick<Screen, 'parent' | 'checksFolder' | 'secret
   copied: string[];
   /** When the agent started, if it did. */
   since?: number;
+  /** The session wrote `init.sh`, so new build output is no surprise. */
+  expectsOutput: boolean;
 }
 
 export async function saveWorkspace(checkout: Checkout, saving: Saving): Promise<void> {
@@ -54,7 +56,9 @@ export async function saveWorkspace(checkout: Checkout, saving: Saving): Promise
     ...findings,
     ...submodules.changed.map((path) => ({ path, why: 'it is in a submodule, which only the person can change' })),
     ...unreadable.map((path) => ({ path, why: 'its path is too long' })),
-    ...ignored.map((one) => (isCopied(one.path) ? { path: one.path, why: COPIED } : one)),
+    ...ignored
+      .filter(({ path }) => !(saving.expectsOutput && outputIn(workspace, path)))
+      .map((one) => (isCopied(one.path) ? { path: one.path, why: COPIED } : one)),
   ].slice(0, MOST_NAMED);
   const edits: Edit[] = [];
   for (const one of named) {

@@ -52,3 +52,21 @@ function fileDiff(repository: Repository, stat: string, lines: string[]): FileDi
     linesLeftOut: Math.max(0, lines.length - MOST_LINES),
   };
 }
+
+export interface Hunk {
+  /** Where its added lines start in the new file, counted from 0. */
+  at: number;
+  removed: string[];
+  added: string[];
+}
+
+/** What `commit` changes in one file, without context. */
+export async function hunksOf(repository: Repository, commit: string, path: string): Promise<Hunk[]> {
+  const args = ['diff-tree', '-r', '--patch', '--unified=0', commit, '--', repository.toRoot(path)];
+  const [, ...hunks] = String(await repository.git.bytes(args)).split(/^@@ -\S+ \+/m);
+  return hunks.map((hunk) => {
+    const lines = hunk.split('\n');
+    const [removed, added] = ['-', '+'].map((sign) => lines.flatMap((line) => (line[0] === sign ? line.slice(1) : [])));
+    return { at: Number.parseInt(hunk) - Math.sign(added!.length), removed: removed!, added: added! };
+  });
+}

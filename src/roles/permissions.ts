@@ -39,13 +39,10 @@ export function isPersons(project: Project, path: string): boolean {
 export function codeAndScaffold(project: Project, resolved: ResolvedTask): MayChange {
   const fixtures = layout.fixturesFile(project.checksFolder);
   const isInUse = project.checkFiles.has(fixtures) && project.checks.size > 0;
-  const scaffold = [
-    layout.projectCheck(project.checksFolder),
-    layout.teardownFile(project.checksFolder),
-    ...(isInUse ? [] : [fixtures]),
-  ];
+  const isScaffold = (path: string): boolean =>
+    layout.isProjectFile(project.checksFolder, path) || (path === fixtures && !isInUse);
   const isCode = code(project, resolved);
-  return (path) => (scaffold.includes(path) && !isPersons(project, path)) || isCode(path);
+  return (path) => (isScaffold(path) && !isPersons(project, path)) || isCode(path);
 }
 
 /** The feature's check, helpers that are named after it, and new tests where the project keeps its own. */

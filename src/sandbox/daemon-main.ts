@@ -20,10 +20,9 @@ onLines<ToDaemon>(process.stdin, ({ id, command, filesystem }) => {
   runtime!
     .then(async (manager) => {
       const allowRead = [...filesystem.allowRead, ...[manager.getLinuxHttpSocketPath() ?? []].flat()];
-      send({
-        id,
-        command: await manager.wrapWithSandbox(command, 'bash', { filesystem: { ...filesystem, allowRead } }),
-      });
+      const wrapped = await manager.wrapWithSandbox(command, 'bash', { filesystem: { ...filesystem, allowRead } });
+      // The runtime's SOCKS proxy would take 1080, on which apps expect MailCatcher and its kin.
+      send({ id, command: wrapped.replace(/(?<=(LISTEN|localhost)\\?:)1080\b/g, '3129') });
     })
     .catch((error: unknown) => send({ id, error: messageOf(error) }));
 });

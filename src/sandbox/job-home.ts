@@ -18,6 +18,11 @@ const HARMLESS = [
   ...PATH_VARIABLES,
 ];
 
+const NO_TELEMETRY = [
+  'DO_NOT_TRACK',
+  ...['NEXT', 'NUXT', 'ASTRO', 'TURBO'].map((tool) => `${tool}_TELEMETRY_DISABLED`),
+];
+
 /** Downloads that are worth keeping between jobs. The rest of a job's home starts empty. */
 const CACHES = {
   npm_config_cache: 'npm',
@@ -77,6 +82,8 @@ export function furnishHome(
     ...person.registries.env,
     ...Object.fromEntries(Object.entries(CACHES).map(([name, folder]) => [name, join(cache, folder)])),
     PLAYWRIGHT_BROWSERS_PATH: browsers,
+    // Their hosts are closed, and each attempt would be reported as a host to allow.
+    ...Object.fromEntries(NO_TELEMETRY.map((name) => [name, '1'])),
     HOME: home,
     PATH: `${person.env.PATH}:${dirname(process.execPath)}:${home}/.local/bin`,
     SHELL: '/bin/bash',

@@ -8,6 +8,8 @@ import type { Readable } from 'node:stream';
 import { excerpt, plain } from './text.ts';
 
 const KEPT_OUTPUT = 8000;
+/** Tools pad their tables to the longest line, which would fill an excerpt with spaces. */
+const PADDING = /(?<=\S) {40,}/g;
 /** How long to wait for the last output when something that the program left behind holds its pipes open. */
 const DRAIN_MS = 50;
 
@@ -93,7 +95,7 @@ function oversee(child: ChildProcess, streams: Readable[], { signal, onOutput }:
     });
   }).finally(() => signal?.removeEventListener('abort', kill));
 
-  return { process: child, exited, output: () => plain(output).trim(), kill };
+  return { process: child, exited, output: () => plain(output).replace(PADDING, '  ').trim(), kill };
 }
 
 /** A process that is already gone needs no killing. */

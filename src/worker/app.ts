@@ -100,7 +100,7 @@ export class App {
   async #runScript(): Promise<AppState> {
     const { job, provisions, signal } = this.#assignment;
     const script = join(provisions.workspace, INIT_FILE);
-    const watch = this.#values.prepare();
+    const watch = this.#values.prepare(readIfThere(script));
     this.#withheld = [];
     const { env } = this;
     const init = startBash(scriptArguments(provisions.workspace, INIT_FILE), {

@@ -32,7 +32,7 @@ function describeSubject({ criteria = [], without, result, resultWithout }: Trie
   const verdicts = judged.filter((text) => criteriaIn(text).length > 0).map((text) => `- ${text} (judged)`);
   const problem = resultWithout && whyNotRed(resultWithout, criteria, without?.blank);
   return [
-    `The cases of ${file}:`,
+    cases.length > 0 ? `The cases of ${file}:` : `${file} names no cases.`,
     ...lines,
     ...verdicts,
     criteria.length > 0 && `Criteria covered: ${listed(covered.map(String), 99) || 'none'}.`,

@@ -14,6 +14,12 @@ import { environmentOf } from '../system/processes.ts';
 const STEERS_PROGRAMS =
   /^(PATH|HOME|ENV|CDPATH|NODE_(OPTIONS|PATH)|SHELLOPTS|(BASH|LD_|DYLD_|PYTHON|PAWL_|PW_|PWDEBUG|PWTEST|PLAYWRIGHT_).*)$/;
 
+/** These are followed whoever defines them, since a file in the commit can name the person's database too. */
+const NAMES_A_DATABASE =
+  /\b((?:[A-Z]+_)*(?:DB|DATABASE|POSTGRES|MYSQL|MARIADB|MONGO|MONGODB|REDIS)(?:_[A-Z]+)*|PG[A-Z]+)=/g;
+/** An empty value would make a tool fall back on its file. */
+const WITHHELD = 'withheld';
+
 /** A variable's attributes, and its value. The bash of macOS cannot tell whether one is exported. */
 const stateOf = (name: string): string =>
   `\${${name}+${process.platform === 'darwin' ? 'x' : `\${${name}@a}`}=$${name}}`;
@@ -41,7 +47,8 @@ export class JobValues {
   readonly #assignment: Assignment;
   /** By copied file, the person's definitions. */
   readonly #definitions: Map<string, Map<string, string>>;
-  readonly #names: string[];
+  readonly #persons: string[];
+  #names: string[] = [];
   #swapped: string[] = [];
 
   constructor(assignment: Assignment) {
@@ -51,11 +58,13 @@ export class JobValues {
       files.map(({ path, base64 }) => [path, definitionsIn(Buffer.from(base64, 'base64').toString('latin1'))]),
     );
     const defined = [...this.#definitions.values()].flatMap((definitions) => [...definitions.keys()]);
-    this.#names = [...new Set([...handed, ...defined])].filter((name) => !STEERS_PROGRAMS.test(name));
+    this.#persons = [...handed, ...defined];
   }
 
   /** Puts the person's values back, since the script may derive its own from them. Returns what to start it with. */
-  prepare(): { BASH_ENV: string } | undefined {
+  prepare(script: string): { BASH_ENV: string } | undefined {
+    const databases = Array.from(script.matchAll(NAMES_A_DATABASE), ([, name]) => name!);
+    this.#names = [...new Set([...this.#persons, ...databases])].filter((name) => !STEERS_PROGRAMS.test(name));
     this.variables = {};
     this.#write({});
     if (this.#names.length === 0) return undefined;
@@ -94,6 +103,7 @@ export class JobValues {
   withhold(script: string): string[] {
     const missed = this.#names.filter((name) => !this.variables[name] && new RegExp(`\\b${name}=`).test(script));
     this.#write({ ...this.variables, ...Object.fromEntries(missed.map((name) => [name, ''])) });
+    for (const name of missed) if (!this.#persons.includes(name)) this.variables[name] = WITHHELD;
     return missed;
   }
 

@@ -180,3 +180,26 @@ test.each([
   await p.pawl('run', ...agent());
   expect(p.subjects().at(-1)).toBe(subject);
 });
+
+test("the code alone has none of the lines that keep the project's tools off Pawl's files", async () => {
+  const manifest = (ignores, version) =>
+    `{\n  "version": ${version},\n  "a": 1,\n  "xo": {\n${ignores}    "space": true\n  }\n}`;
+  const p = project({ files: { 'package.json': `${manifest('', 1)}\n`, '.eslintignore': 'old\n' } });
+  const github = fakeGitHub(p);
+  const ignores = '    "ignores": [\n      "checks/**"\n    ],\n';
+  const script =
+    when('is initializer', {
+      'feature_list.json': planOf(['a']),
+      'init.sh': '',
+      'package.json': manifest(ignores, 1),
+      '.prettierignore': '# Pawl\nchecks\n/.pawl/',
+      '.eslintignore': 'old\nchecks/\nbuilt',
+    }) + when('is coder', { 'a.txt': '', 'package.json': manifest(ignores, 2) });
+  await p.pawl('run', 'add a', '--branch', 'x', ...agent(script));
+  expect((await p.pawl('pr', '--code-only')).status).toBe(0);
+  expect(github.git('ls-tree', '--name-only', 'x')).toBe('.eslintignore\na.txt\npackage.json');
+  expect(['package.json', '.eslintignore'].map((path) => github.git('show', `x:${path}`))).toEqual([
+    manifest('', 2),
+    'old\nbuilt',
+  ]);
+});

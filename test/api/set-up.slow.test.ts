@@ -4,7 +4,11 @@ import { agent, checksOf, planOf, project, put, serve } from '../support/project
 import { specFor, WEB_APP } from '../support/web.ts';
 
 const MANIFEST = '{"scripts": {"test": "test ! -f bug"}}';
-const SETS_UP = { 'init.sh': 'mkdir -p built', 'checks/_project.sh': 'npm test --silent' };
+const SETS_UP = {
+  'init.sh': 'mkdir -p built',
+  'checks/_project.sh': 'bash checks/_unit.sh',
+  'checks/_unit.sh': 'npm test --silent',
+};
 
 test("a plan that is adopted gets its set-up first, and the project's tests then guard every landing", async () => {
   const files = {
@@ -157,4 +161,16 @@ test("a check can use the project's import aliases", async () => {
   };
   const p = project({ features: [{ id: 'a', passes: true }], files });
   expect(await p.pawl('verify')).toMatchObject({ status: 0, stdout: expect.stringContaining('1 passed') });
+});
+
+test("the project's own suite has the app to itself, and may wipe its data", async () => {
+  const files = {
+    ...WEB_APP,
+    'init.sh': `touch $DATA_DIR/schema; ${WEB_APP['init.sh']}`,
+    'checks/_project.sh': 'test "$(ls $DATA_DIR)" = schema && rm $DATA_DIR/schema',
+    'checks/a.sh': 'test -f a.txt && test -f $DATA_DIR/schema && touch $DATA_DIR/row',
+  };
+  const p = project({ features: ['a', 'b'], files });
+  expect((await p.pawl('run', ...agent())).status).toBe(0);
+  expect([p.setbacks(), p.events('check-flaky', 'check-collides', 'excused')]).toEqual([[], []]);
 });

@@ -195,3 +195,8 @@ test("a registry that a session wrote into the project's .npmrc opens no way out
   expect((await p.pawl(...args)).status).toBe(0);
   expect(reached).toBe(false);
 });
+
+test('port 1080 is free for a mail catcher', async () => {
+  const listen = `node -e "require('net').createServer().listen(1080, function () { console.log('free'); this.close(); })"`;
+  expect(await asAgent(simple(), `${listen}; env | grep -c ':1080$'; true`)).toBe('free\n0\n');
+});

@@ -56,3 +56,14 @@ test('nothing else that it exports reaches a check, and the rest of the file is 
   };
   expect((await withDatabase(files).pawl('run', '--attempts', '1', ...agent())).status).toBe(0);
 });
+
+test.each([
+  ['gets to its export', 'export POSTGRES_DB=$PAWL_JOB', /^pawl_/],
+  ['fails before it', 'test -f a.txt || exit 1; export POSTGRES_DB=$PAWL_JOB', /^withheld/],
+])("a committed file may name the person's database too, and init.sh %s", async (_, init, seen) => {
+  const p = project({ features: ['a'], files: { '.env.development': 'POSTGRES_DB=precious', 'init.sh': 'true' } });
+  const script = `is coder a 1 && { echo '${init}' > init.sh; report unfinished Next; exit; }
+    is coder && node --env-file .env.development -p process.env.POSTGRES_DB`;
+  expect((await p.pawl('run', ...agent(script))).status).toBe(0);
+  expect(p.outputs()[1]).toMatch(seen);
+});

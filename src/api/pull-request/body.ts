@@ -10,7 +10,7 @@ export interface Described extends FeatureStatus {
 }
 
 /** Each criterion with its proof, and what is left. `remarks` are Pawl's own words. */
-export function bodyOf(features: Described[], { needsYou }: Status, remarks: string[]): string {
+export function bodyOf(features: Described[], { needsYou }: Status, issues: string[], remarks: string[]): string {
   const isFinished = ({ state }: FeatureStatus): boolean => state === 'passing' || state === 'done';
   const left = features.filter((feature) => !isFinished(feature));
   const why = ({ id, state }: FeatureStatus): string => {
@@ -18,6 +18,7 @@ export function bodyOf(features: Described[], { needsYou }: Status, remarks: str
     return request ? `${request.kind}: ${request.text}` : state;
   };
   const sections = [
+    ...issues.map((issue) => `${left.length > 0 ? 'Part of' : 'Closes'} #${issue}.`),
     ...remarks,
     left.length > 0 &&
       ['## Left to do', '', ...left.map((one) => `- [ ] ${text(one.title)} (${text(why(one))})`)].join('\n'),

@@ -9,6 +9,7 @@ import { remake } from '../../repo/signing.ts';
 import { UserError } from '../../system/errors.ts';
 import { isInside } from '../../system/files.ts';
 import { listed } from '../../system/text.ts';
+import { withoutExemptions } from './exemptions.ts';
 
 export interface Copying {
   /** The branch's commits after this one are copied. */
@@ -16,13 +17,15 @@ export interface Copying {
   /** The copies go on top of this one. */
   onto: string;
   codeOnly: boolean;
+  /** Also leaves out the lines that keep the project's tools off Pawl's files. */
+  dropsExemptions?: boolean;
 }
 
 /** Returns the last copy. A commit that is left with no change is left out, and so is the merge of a batch. */
 export async function copyCommits(
   repository: Repository,
   project: Project,
-  { since, onto, codeOnly }: Copying,
+  { since, onto, codeOnly, dropsExemptions }: Copying,
 ): Promise<string> {
   const hasOwnInit = (await repository.files(onto, [INIT_FILE])).size > 0;
   const own = [
@@ -45,8 +48,11 @@ export async function copyCommits(
   };
 
   let tip = onto;
+  const undos: Undo[] = [];
   for (const commit of await commitsOf(repository, since, project.commit)) {
-    const merged = await merge(repository, since, await tree(since, commit), onto);
+    const undo = dropsExemptions && (await withoutExemptions(repository, project, commit));
+    if (undo) undos.push([commit, undo]);
+    const merged = await merge(repository, since, await tree(since, await withUndos(repository, commit, undos)), onto);
     if (merged.conflicts.length > 0) {
       throw new UserError(
         `The branch conflicts with its base in ${listed(merged.conflicts)}.`,
@@ -63,6 +69,19 @@ export async function copyCommits(
     const message = await repository.messageOf(commit);
     const words = codeOnly ? `${message.replace(/^Pawl-\w+: .*\n?/gm, '').trimEnd()}\n` : message;
     tip = await remake(repository, commit, { tree: `${whole}^{tree}`, parents: [tip], message: words });
+  }
+  return tip;
+}
+
+/** A commit, and a child of it that takes some of it back. */
+type Undo = [commit: string, child: string];
+
+/** What later work has built on stays. */
+async function withUndos(repository: Repository, commit: string, undos: Undo[]): Promise<string> {
+  let tip = commit;
+  for (const [base, child] of undos) {
+    const { tree, edits, conflicts } = await merge(repository, base, child, tip);
+    if (conflicts.length === 0) tip = await writeCommit(repository, { message: 'Tidied', parents: [tip], tree, edits });
   }
   return tip;
 }

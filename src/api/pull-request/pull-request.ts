@@ -1,26 +1,21 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { failuresIn, suiteOf } from '../../model/suite.ts';
 import { criteriaOf } from '../../plan/criteria.ts';
 import { commitStyleOf, subjectIn } from '../../project/commit-style.ts';
 import { loadProject } from '../../project/load.ts';
 import { isFinished } from '../../project/project.ts';
-import { INIT_FILE, projectCheck } from '../../protocol/layout.ts';
-import { writeCommit } from '../../repo/commit.ts';
 import { baseOf } from '../../repo/named-branch.ts';
 import { RemoteBranch } from '../../repo/remote-branch.ts';
-import type { Repository } from '../../repo/repository.ts';
 import { UserError } from '../../system/errors.ts';
 import { readIfThere } from '../../system/files.ts';
 import { parseLine } from '../../system/json-lines.ts';
-import { excerpt } from '../../system/text.ts';
+import { issuesIn } from '../brief.ts';
 import { gh } from '../gh.ts';
 import type { JobOptions } from '../options.ts';
-import { runChecksNow } from '../run-checks.ts';
-import { readSnapshot, type Snapshot } from '../snapshot.ts';
+import { readSnapshot } from '../snapshot.ts';
 import { statusOf } from '../status.ts';
 import { bodyOf, type Described } from './body.ts';
-import { copyCommits } from './copy.ts';
+import { testedCopy, type Subject } from './tested-copy.ts';
 
 export interface PullRequestOptions extends JobOptions {
   /** Publishes the same commits without Pawl's own files. */
@@ -44,8 +39,6 @@ interface Published {
   /** The branch's commits up to this one have been merged, though perhaps as a squash. */
   merged?: string;
 }
-
-type Subject = Snapshot & { repository: Repository };
 
 /** Pushes the branch, and opens or updates its one draft pull request. It merges nothing. */
 export async function pullRequest({
@@ -92,16 +85,16 @@ export async function pullRequest({
     (await repository.isAncestor(fork, merged)) &&
     (await repository.isAncestor(merged, project.commit));
   const [since, onto] = isSquashed ? [merged, base.commit] : [fork, fork];
-  const commit =
-    codeOnly || isSquashed ? await copyCommits(repository, project, { since, onto, codeOnly }) : project.commit;
+  const { commit, remark } =
+    codeOnly || isSquashed
+      ? await testedCopy(subject, { since, onto, codeOnly }, { sandbox, signal })
+      : { commit: project.commit, remark: '' };
   if (commit === onto)
     throw new UserError(
       `${branch} has nothing that ${base.name} lacks${codeOnly ? ", but for Pawl's own files" : ''}.`,
     );
-  const remarks =
-    commit === project.commit ? [] : [await requirePassing(subject, commit, { codeOnly, sandbox, signal })];
 
-  const { title, body } = await describe(subject, since, remarks);
+  const { title, body } = await describe(subject, since, remark);
   await remote.push(commit, last.pushed);
   mkdirSync(join(memory, '..'), { recursive: true });
   writeFileSync(memory, JSON.stringify({ pushed: commit, source: project.commit, merged } satisfies Published));
@@ -114,38 +107,8 @@ export async function pullRequest({
   return { url: open?.url ?? answer.split('\n').at(-1)!, branch, commit, opened: !open };
 }
 
-/** A copy is a tree that no gate has seen. Returns what to say of it. */
-async function requirePassing(
-  subject: Subject,
-  copy: string,
-  { codeOnly, ...how }: PullRequestOptions,
-): Promise<string> {
-  const { repository, project, state } = subject;
-  const checks = suiteOf(project, state).filter(({ file }) => !codeOnly || file === projectCheck(project.checksFolder));
-  const said = "Pawl's plan, checks and proofs are left out of these commits.";
-  if (checks.length === 0) return codeOnly ? `${said} The project has no tests of its own that Pawl runs.` : '';
-
-  const means = await repository.files(project.commit, [INIT_FILE, `${project.checksFolder}/`]);
-  const edits = Array.from(means, ([path, blob]) => ({ path, blob })).filter(
-    ({ path }) => !codeOnly || !/\.[jt]s$/.test(path),
-  );
-  const commit = await writeCommit(repository, {
-    message: 'A copy, with the means to test it',
-    parents: [copy],
-    edits,
-  });
-  const [failure] = failuresIn(
-    await runChecksNow(subject, { id: 'pr', commit, branch: project.commit, checks, failFast: true }, how),
-  );
-  if (failure)
-    throw new UserError(
-      `${failure.file} fails on the tree to be published, so nothing was pushed.\n${excerpt(failure.output, 3000)}`,
-    );
-  return codeOnly ? `${said} The project's own tests pass without them.` : 'Every check passes on this tree.';
-}
-
 /** Of the features that were not finished at `since`. */
-async function describe(subject: Subject, since: string, remarks: string[]): Promise<{ title: string; body: string }> {
+async function describe(subject: Subject, since: string, remark: string): Promise<{ title: string; body: string }> {
   const { repository, project, state, live, settings } = subject;
   const before = await loadProject(repository, since, settings);
   const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
@@ -166,5 +129,6 @@ async function describe(subject: Subject, since: string, remarks: string[]): Pro
   const unchecked =
     status.uncheckedCommit &&
     `Pawl has not run the checks on ${status.uncheckedCommit.slice(0, 7)}, the latest commit.`;
-  return { title, body: bodyOf(features, status, [...remarks, unchecked || '']) };
+  const issues = issuesIn(project.brief).filter((issue) => !issuesIn(before.brief).includes(issue));
+  return { title, body: bodyOf(features, status, issues, [remark, unchecked || '']) };
 }

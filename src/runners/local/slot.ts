@@ -195,6 +195,7 @@ export class Slot {
         secrets: this.#shared.sandbox.handouts.secrets(),
         isAllowed: (path) => isAllowed(fromRoot(folder, path)),
         since,
+        expectsOutput: role === 'initializer',
       }),
     );
     rmSync(this.#unsavedFile);

@@ -16,6 +16,7 @@ export function opening(started: Extract<PawlEvent, { type: 'run-started' }>, wi
   return [
     `${bold(accent('Pawl'.padStart(10)))}  ${dim(oneLine(started.version))}`,
     ...started.billing.flatMap((source) => row('Agent', oneLine(source), width)),
+    ...(started.branch ? row('Branch', oneLine(started.branch), width) : []),
     ...row('Limits', limits, width),
     ...row('Sandbox', started.sandbox ? 'on' : bad('off: agents, the app and the checks run with your rights'), width),
     '',

@@ -38,7 +38,7 @@ export function featuresRow({ branch, features, passing, total }: Status, width:
   return [
     ...(branch ? row('Branch', oneLine(branch), width) : []),
     ...row('Features', total > 0 ? counts : 'no plan yet', width),
-    ...(proven ? row('Criteria', proven, width) : []),
+    ...(criteria.length + whole > 0 ? row('Criteria', proven, width) : []),
   ];
 }
 

@@ -45,7 +45,9 @@ export class Replay {
     await this.#inTurn(first, { screenshot: true });
     const pictured = [...this.#results.values()];
     await this.#inTurn(this.#takeBack(first.filter((check) => check.twice)));
-    await this.#inTurn(project);
+    // The project's own suite was written to have the app and its database to itself, and may well wipe them.
+    const isServing = this.#stand.app.state.kind === 'serving';
+    await this.#inTurn(project.map((check) => ({ ...check, alone: check.alone || isServing })));
 
     const again = this.#takeBack(crowd.length > 0 ? first.filter((check) => check.last && !check.alone) : []);
     const stopWatching = this.#options.width

@@ -1,0 +1,38 @@
+/** A set-up keeps the project's tools off Pawl's files. Without those files, the lines that do so are clutter. */
+import type { Project } from '../../project/project.ts';
+import { BRIEF_FILE, NOTES_FILE, PROMPTS_FOLDER } from '../../protocol/layout.ts';
+import { isTestSettings } from '../../protocol/test-files.ts';
+import { writeCommit, type Edit } from '../../repo/commit.ts';
+import type { Repository } from '../../repo/repository.ts';
+import { hunksOf } from '../../repo/show.ts';
+import { isInside } from '../../system/files.ts';
+
+const HOLDS_SETTINGS = /(^|\/)(package\.json|pyproject\.toml|vite\.config\.\w+)$/;
+
+/** A child of `commit` that takes such lines back, if it is an initializer's and has any. */
+export async function withoutExemptions(
+  repository: Repository,
+  { checksFolder, planFile }: Project,
+  commit: string,
+): Promise<string | undefined> {
+  if (!/^Pawl-Task: pawl:(plan|setup|add)/m.test(await repository.messageOf(commit))) return undefined;
+  const names = [checksFolder, planFile, PROMPTS_FOLDER, NOTES_FILE, BRIEF_FILE];
+  const namesOwn = (line: string): boolean =>
+    line.split(/[\s"'`,=![\]]+/).some((word) => names.some((name) => `/${word}/`.includes(`/${name}/`)));
+
+  const edits: Edit[] = [];
+  for (const { path, before, after } of await repository.changes(`${commit}^`, commit)) {
+    if (!after || isInside(path, checksFolder) || !(isTestSettings(path) || HOLDS_SETTINGS.test(path))) continue;
+    const isList = path.endsWith('ignore');
+    const hunks = (await hunksOf(repository, commit, path)).filter(({ added }) => added.some(namesOwn));
+    // Settings that are new may be needed for more than that.
+    if (hunks.length === 0 || (!before && !isList)) continue;
+    const lines = String((await repository.read([after.id]))[0]).split('\n');
+    for (const { at, removed, added } of hunks.reverse()) {
+      const others = added.filter((line) => !namesOwn(line) && !/^\s*(#|$)/.test(line));
+      lines.splice(at, added.length, ...(isList ? others : removed));
+    }
+    edits.push({ path, text: lines.join('\n') || undefined });
+  }
+  return edits.length > 0 ? writeCommit(repository, { message: 'Taken back', parents: [commit], edits }) : undefined;
+}
