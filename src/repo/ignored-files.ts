@@ -37,13 +37,13 @@ export async function newIgnoredFiles(screen: Screen, excludes: string[], since:
   });
 }
 
-/** Build output that was there when the agent started is `init.sh`'s, and the gate makes its own. */
+/** Build output or a tool's hidden folder that was there when the agent started is `init.sh`'s, and the gate makes its own. */
 function* changedUnder(workspace: string, path: string, since: number): Generator<string> {
   if (isDebris(basename(path))) return;
   try {
     const stats = lstatSync(join(workspace, path));
     const name = stats.isDirectory() ? `${path}/` : path;
-    if (outputIn(workspace, name)) {
+    if (outputIn(workspace, name) || /(^|\/)\.[^/]+\/$/.test(name)) {
       if (stats.birthtimeMs >= since) yield name;
     } else if (stats.isDirectory()) {
       for (const entry of readdirSync(join(workspace, path))) yield* changedUnder(workspace, name + entry, since);

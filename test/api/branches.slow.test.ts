@@ -203,3 +203,12 @@ test("the code alone has none of the lines that keep the project's tools off Paw
     'old\nbuilt',
   ]);
 });
+
+test('a pull request is about its own work, and not about the claims and the backlog that were there', async () => {
+  const p = project({ features: [{ id: 'old', passes: true }, 'a', 'later'] });
+  const github = fakeGitHub(p);
+  await p.pawl('run', '--branch', 'x', '--trust-claims', '--max-iterations', '1', ...agent());
+  await p.pawl('pr');
+  const [{ title, body }] = github.pulls();
+  expect([title, body.match(/Feature \w+/g)]).toEqual(['Feature a', ['Feature later', 'Feature a']]);
+});

@@ -70,6 +70,7 @@ test("a complaint about a tester's file goes to a tester, and one about the code
   await p.pawl('run', '--attempts', '1', ...agent(script));
   expect(p.setbacks()).toEqual(['a no-usable-check', 'b project-check']);
   expect(summaries(p)[0]).toBe('checks/_project.sh objects to checks/a.sh.');
+  expect(p.prompts()[2]).toContain('checks/a.sh:\n\ntest -f a.txt # sloppy');
 });
 
 test("one about Pawl's own files goes to the initializer, and nobody is charged", async () => {

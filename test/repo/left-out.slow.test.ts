@@ -126,3 +126,10 @@ test.each([
     'init.sh',
   ]);
 });
+
+test("what the app's own tools rewrite during a session is not reported", async () => {
+  const files = { '.gitignore': '.wrangler', 'init.sh': 'mkdir -p .wrangler/tmp; sleep 0.05' };
+  const p = project({ features: ['a'], files });
+  expect((await p.pawl('run', ...agent('date > .wrangler/tmp/app.js'))).status).toBe(0);
+  expect(p.leftOut()).toEqual([]);
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { criteriaOf } from '../../plan/criteria.ts';
 import { commitStyleOf, subjectIn } from '../../project/commit-style.ts';
 import { loadProject } from '../../project/load.ts';
-import { isFinished } from '../../project/project.ts';
+import { isClaimed, isFinished } from '../../project/project.ts';
 import { baseOf } from '../../repo/named-branch.ts';
 import { RemoteBranch } from '../../repo/remote-branch.ts';
 import { UserError } from '../../system/errors.ts';
@@ -114,15 +114,17 @@ async function describe(subject: Subject, since: string, remark: string): Promis
   const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
   const features = status.features.flatMap((one): Described[] => {
     const [was, is] = [before, project].map(({ plan }) => plan?.byId.get(one.id));
-    const isSame =
-      was &&
-      isFinished(before, was) &&
-      before.proofs.records.get(one.id)?.digest === project.proofs.records.get(one.id)?.digest;
-    return isSame && isFinished(project, is!) ? [] : [{ ...one, acceptance: criteriaOf(is!) }];
+    const isSame = before.proofs.records.get(one.id)?.digest === project.proofs.records.get(one.id)?.digest;
+    const wasSettled = was && isSame && (isFinished(before, was) || isClaimed(before, was));
+    const isAsBefore = wasSettled && (isFinished(project, is!) || isClaimed(project, is!));
+    return isAsBefore ? [] : [{ ...one, acceptance: criteriaOf(is!) }];
   });
 
-  const [first] = features.map(({ id }) => project.plan!.byId.get(id)!);
-  const more = features.length > 1 ? `, and ${features.length - 1} more` : '';
+  // The rest of a backlog is listed, and is not what the pull request is about.
+  const all = features.map(({ id }) => project.plan!.byId.get(id)!);
+  const own = all.filter((feature) => isFinished(project, feature) || !before.plan?.byId.has(feature.id));
+  const [first, ...others] = own.length > 0 ? own : all;
+  const more = others.length > 0 ? `, and ${others.length} more` : '';
   const words = { type: first?.kind ?? 'feat', title: first ? first.title + more : 'Changes' };
   const style = await commitStyleOf(repository, project.commit, settings);
   const title = subjectIn(style.kind === 'default' ? { ...style, kind: 'plain' } : style, { ...words, id: first?.id });

@@ -1,6 +1,5 @@
 /** A copy is a tree that no gate has seen, so it is tested before it is published. */
 import { failuresIn, suiteOf } from '../../model/suite.ts';
-import type { CheckResult } from '../../protocol/job.ts';
 import { INIT_FILE, isProjectFile, projectCheck } from '../../protocol/layout.ts';
 import { writeCommit } from '../../repo/commit.ts';
 import type { Repository } from '../../repo/repository.ts';
@@ -25,7 +24,7 @@ export async function testedCopy(
   const { checksFolder } = project;
   const { codeOnly, onto } = copying;
   const checks = suiteOf(project, state).filter(({ file }) => !codeOnly || file === projectCheck(checksFolder));
-  let commit = await copyCommits(repository, project, { ...copying, dropsExemptions: codeOnly });
+  const commit = await copyCommits(repository, project, { ...copying, dropsExemptions: codeOnly });
   if (commit === onto || checks.length === 0)
     return { commit, remark: codeOnly ? `${LEFT_OUT} The project has no tests of its own that Pawl runs.` : '' };
 
@@ -34,21 +33,15 @@ export async function testedCopy(
     blob,
   }));
   const edits = means.filter(({ path }) => !codeOnly || isProjectFile(checksFolder, path) || !/\.[jt]s$/.test(path));
-  const failureOn = async (copy: string): Promise<CheckResult | undefined> => {
-    const tested = await writeCommit(repository, {
-      message: 'A copy, with the means to test it',
-      parents: [copy],
-      edits,
-    });
-    const request = { id: 'pr', commit: tested, branch: project.commit, checks, failFast: true };
-    return failuresIn(await runChecksNow(subject, request, how))[0];
-  };
-
-  let failure = await failureOn(commit);
-  if (failure && codeOnly) {
-    const whole = await copyCommits(repository, project, copying);
-    if (whole !== commit) failure = await failureOn((commit = whole));
-  }
+  // The lines that hide the means from the project's tools come back with them.
+  const copy = codeOnly ? await copyCommits(repository, project, copying) : commit;
+  const tested = await writeCommit(repository, {
+    message: 'A copy, with the means to test it',
+    parents: [copy],
+    edits,
+  });
+  const request = { id: 'pr', commit: tested, branch: project.commit, checks, failFast: true };
+  const [failure] = failuresIn(await runChecksNow(subject, request, how));
   if (failure)
     throw new UserError(
       `${failure.file} fails on the tree to be published, so nothing was pushed.\n${excerpt(failure.output, 3000)}`,

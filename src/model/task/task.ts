@@ -56,7 +56,7 @@ export interface Task {
   setback?: Setback;
   testerSetback?: Setback;
   /** The last tester's check, if it was not accepted. */
-  rejected?: CheckFile;
+  rejected?: CheckFile[];
   /** What a reviewer found wrong. */
   finding?: string;
   /** What was not taken from the last builder, and from the last tester. */
@@ -174,8 +174,7 @@ function failTester(task: Task, setback: Setback): void {
     if (revision.duty === 'ruling' && task.dispute) task.next = 'dispute';
     if (revision.duty === 'second-look') Object.assign(task.secondLook.owed, revision.checks);
   } else {
-    task.rejected =
-      task.repairs?.files.find(({ path }) => path === check) ?? draft?.files.find(({ path }) => path === check);
+    task.rejected = [task.repairs, draft].find((one) => one?.files.some(({ path }) => path === check))?.files;
     task.draft = task.repairs = task.trial = undefined;
   }
   task.revision = undefined;

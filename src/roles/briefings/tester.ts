@@ -7,6 +7,7 @@ import { excerpt, head, listed, oneLine } from '../../system/text.ts';
 import { decode, describe, otherText, ROOM, type PromptInput, type Section } from './sections.ts';
 
 const MOST_HELPERS = 20;
+const MOST_REJECTED = 5;
 const DEFINITION = /^(export .*|[\w-]+\(\)|function [\w-]+)/gm;
 
 /** A tester gets the criteria and the app, and nothing of what the coder believes about its own work. */
@@ -22,7 +23,8 @@ export async function testerBriefing(input: PromptInput): Promise<Section[]> {
   };
   const numbers = duty === 'check' ? (criteriaFor(project, id, resolved) ?? []) : [];
   const isAsked = (duty === 'check' || duty === 'tests') && testsOf(resolved) === 'failing';
-  const [rejected] = duty === 'check' && task.rejected ? await repository.read([task.rejected.blob.id]) : [];
+  const rejected = duty === 'check' ? (task.rejected ?? []).slice(0, MOST_REJECTED) : [];
+  const texts = rejected.length > 0 ? await repository.read(rejected.map(({ blob }) => blob.id)) : [];
 
   return [
     [duty === 'check' ? 'The feature' : 'The new feature', feature && describe(feature)],
@@ -58,7 +60,9 @@ export async function testerBriefing(input: PromptInput): Promise<Section[]> {
     ],
     [
       'That check, which the coder may have read, and is not in this tree',
-      rejected && head(decode(rejected), ROOM.check),
+      rejected
+        .map(({ path }, at) => `${path}:\n\n${head(decode(texts[at]), ROOM.check / rejected.length)}`)
+        .join('\n\n'),
     ],
   ];
 }
