@@ -42,7 +42,9 @@ export async function copyCommits(
   const tree = async (from: string, to: string): Promise<string> => {
     const changes = (await repository.changes(from, to)).filter(({ path }) => !isLeftOut(path));
     const edits = await Promise.all(
-      changes.map(({ path, after }) => (codeOnly ? withoutReplay(repository, path, after) : { path, blob: after })),
+      changes.map(async ({ path, after }) =>
+        codeOnly ? withoutReplay(repository, path, after) : { path, blob: after },
+      ),
     );
     return writeCommit(repository, { message: 'The changes', parents: [from], edits });
   };
