@@ -9,15 +9,11 @@ export default defineConfig({
         test: {
           name: 'quick',
           include: ['test/**/*.test.ts'],
-          exclude: ['**/*.{slow,idle}.test.ts', '**/node_modules/**'],
+          exclude: ['**/*.slow.test.ts', '**/node_modules/**'],
           testTimeout: 60_000,
         },
       },
       { test: { name: 'slow', include: ['test/**/*.slow.test.ts'], testTimeout: 240_000, hookTimeout: 120_000 } },
-      // These need a machine that is doing nothing else, so they run last.
-      {
-        test: { name: 'idle', include: ['test/**/*.idle.test.ts'], testTimeout: 240_000, sequence: { groupOrder: 1 } },
-      },
     ],
   },
 });

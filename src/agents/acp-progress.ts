@@ -1,6 +1,6 @@
 import type { ContentBlock, SessionUpdate, ToolCallUpdate, UsageUpdate } from '@agentclientprotocol/sdk';
 import { excerpt } from '../system/text.ts';
-import { HAND_OVER_AT, type Session } from './agent.ts';
+import { isNearlyFull, type Session } from './agent.ts';
 
 const KEPT_OUTPUT = 30_000;
 
@@ -32,7 +32,7 @@ export class Progress {
 
   noteUsage({ used, size, cost }: UsageUpdate): void {
     if (cost?.currency === 'USD') this.#session.spent({ usd: cost.amount });
-    if (this.nearlyFull || size === 0 || used < size * HAND_OVER_AT) return;
+    if (this.nearlyFull || !isNearlyFull(this.#session, used, size)) return;
     this.nearlyFull = true;
     this.#onNearlyFull();
   }

@@ -17,6 +17,8 @@ export interface Session {
   servers: Record<string, { command: string; args: string[] }>;
   /** Where the browser's tools leave the files that their answers name. */
   browserFolder: string;
+  /** Tokens of context at which it is told to hand over. Each turn pays to read them all again. */
+  handOverAt: number;
   /** Asks the agent to stop now. */
   signal: AbortSignal;
   record: (entry: TranscriptEntry) => void;
@@ -33,8 +35,10 @@ export type Agent = (session: Session) => Promise<Ending>;
 export const COMMAND_MS = 10 * 60_000;
 export const LONGEST_TOOL_MS = 60 * 60_000;
 
-/** How full a context may get before its session is told to hand over. */
-export const HAND_OVER_AT = 0.8;
+/** Whether to hand over, with `used` tokens in a context that holds `size`. */
+export function isNearlyFull({ handOverAt }: Session, used: number, size: number): boolean {
+  return used >= Math.min(handOverAt, 0.8 * size || Infinity);
+}
 
 export const HAND_OVER =
   'Your context is nearly full. Stop now: append to claude-progress.txt what is done and what comes next, ' +

@@ -13,7 +13,7 @@ import type { Ending, TranscriptEntry } from '../protocol/job.ts';
 import type { Figure } from '../protocol/messages.ts';
 import { emptyFolder } from '../system/files.ts';
 import { tail } from '../system/text.ts';
-import { COMMAND_MS, HAND_OVER, HAND_OVER_AT, LONGEST_TOOL_MS, type Agent, type Session } from './agent.ts';
+import { COMMAND_MS, HAND_OVER, isNearlyFull, LONGEST_TOOL_MS, type Agent, type Session } from './agent.ts';
 
 const TOOLS = ['Bash', 'Read', 'Write', 'Edit', 'Glob', 'Grep'];
 
@@ -42,7 +42,7 @@ export const claudeAgent: Agent = async (session) => {
   };
   const watchContext: HookCallback = async () => {
     const { totalTokens, maxTokens } = await conversation.getContextUsage({ detail: 'summary' });
-    if (toldToHandOver || totalTokens < maxTokens * HAND_OVER_AT) return {};
+    if (toldToHandOver || !isNearlyFull(session, totalTokens, maxTokens)) return {};
     toldToHandOver = true;
     session.record({ kind: 'pawl', text: HAND_OVER });
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: HAND_OVER } };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { runChecks, type CheckRequest } from '../engine/checker.ts';
 import { saveEvidence } from '../journal/journal.ts';
+import { Timings } from '../journal/timings.ts';
 import type { CheckResult, JobEvent } from '../protocol/job.ts';
 import { isBrowserCheck } from '../protocol/layout.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
@@ -26,9 +27,12 @@ export async function runChecksNow(
     if (event.type === 'evidence') saveEvidence(folder, event.name, event.base64);
   };
   const runner = await LocalRunner.open({ repository, settings, sandbox, env });
-  const result = await runChecks(runner, { settings, repository }, request, { signal, emit }).finally(() =>
-    runner.close(),
-  );
+  const result = await runChecks(
+    runner,
+    { settings, repository, timings: new Timings(workspacesOf(repository, env)) },
+    request,
+    { signal, emit },
+  ).finally(() => runner.close());
   if (result.kind === 'interrupted') throw signal.reason;
   if (result.kind === 'unable') throw new UserError(`The checks could not run. ${result.detail}`);
   if (result.kind === 'app-failed') throw appDoesNotStart(result);

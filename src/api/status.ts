@@ -1,6 +1,7 @@
 import { choreOf, nameOf, titleOf } from '../model/chores.ts';
 import type { Outcome, StepKind } from '../model/events.ts';
-import { quirksOf, type State } from '../model/state.ts';
+import { projectedCost, remainingOf } from '../model/projection.ts';
+import { quirksOf, waitsOf, type State } from '../model/state.ts';
 import { unmetDependencies } from '../model/task/next.ts';
 import { currentTask } from '../model/task/resolve.ts';
 import type { Feature } from '../plan/feature.ts';
@@ -69,6 +70,8 @@ export interface Status {
   spent: number;
   /** How many sessions' cost is not in `spent`, or not all of it. */
   unknownCosts: number;
+  /** During a run, after three landings: what it will have cost when the plan is built, and its budget. */
+  projected?: { usd: number; budget?: number };
   running: boolean;
   steps: { step: string; kind: StepKind; tasks: string[]; startedAt: number; activity?: string; machine?: string }[];
   waiting: { until: number; reason: string }[];
@@ -122,7 +125,8 @@ export function statusOf(
     return { id, title, state: resolved, check, attempts, reworded, waitsFor: unmet.length > 0 ? unmet : undefined };
   });
 
-  const { ended, waits, workers } = state.run;
+  const { ended, workers } = state.run;
+  const usd = live ? projectedCost(state.run, remainingOf(features)) : undefined;
   return {
     branch: project.branch,
     planFile: project.planFile,
@@ -134,6 +138,7 @@ export function statusOf(
       isUnchecked(project, state) && features.some((one) => one.state === 'passing') ? project.commit : undefined,
     spent: state.spent,
     unknownCosts: state.unknownCosts,
+    projected: usd === undefined ? undefined : { usd, budget: state.run.started?.limits.budget },
     running: live,
     steps: steps.map(([step, { kind, tasks, startedAt, activity, machine }]) => ({
       step,
@@ -143,7 +148,7 @@ export function statusOf(
       activity,
       machine,
     })),
-    waiting: Object.values(waits).flatMap(({ until, reason }) => (live && until > Date.now() ? { until, reason } : [])),
+    waiting: live ? waitsOf(state, Date.now()) : [],
     workers: live && workers ? { machines: workers.machines, problem: workers.problem } : undefined,
     needsYou: requestsOf(project, state),
     deniedHosts: [...state.deniedHosts],

@@ -44,6 +44,7 @@ function withAgents<Usage extends string>(usage: Usage, description: string) {
     .option('--idle-timeout <duration>', 'for a session that does nothing (default: 10m)')
     .option('--check-timeout <duration>', 'for one check (default: 2m)')
     .option('--start-timeout <duration>', 'for init.sh (default: 10m, or 30s idle)')
+    .option('--reviews <n>', 'rounds of review when everything passes (default: 2)', number)
     .option('--sign-off', 'add a Signed-off-by line to each commit')
     .addOption(noSandbox);
 }

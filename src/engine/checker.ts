@@ -1,13 +1,12 @@
-import type { Check, ChecksJob, ChecksResult, Job } from '../protocol/job.ts';
+import { availableParallelism } from 'node:os';
+import type { Timings } from '../journal/timings.ts';
+import { pilotsAmong, spread } from '../model/spread.ts';
+import type { Check, CheckResult, ChecksJob, ChecksResult, Job } from '../protocol/job.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
 import type { Settings } from '../settings/schema.ts';
 
-/** Checks that mostly wait are spread over this many instances of the app, each taking `WIDTH` at a time. */
-const INSTANCES = 4;
-const WIDTH = 5;
-
-type Place = { settings: Settings; repository: Repository };
+type Place = { settings: Settings; repository: Repository; timings: Timings };
 
 export function jobBasics({ settings, repository: { folder } }: Place, id: string, commit: string): Omit<Job, 'kind'> {
   const { checks: checksFolder, url, startTimeout, checkTimeout } = settings;
@@ -32,23 +31,28 @@ export async function runChecks(
     ...request,
     kind: 'checks',
   };
+  if (job.inquiry !== undefined || job.expect !== 'pass') return runner.run(job, watcher);
+  const { timings } = place;
   const isFinal = (result: ChecksResult): boolean =>
-    result.kind !== 'ran' ||
-    job.inquiry !== undefined ||
-    (job.failFast && result.results.some(({ status }) => status !== 'passed'));
+    result.kind !== 'ran' || (job.failFast && result.results.some(({ status }) => status !== 'passed'));
 
-  const first = await runner.run(job, watcher);
-  if (first.kind !== 'ran' || isFinal(first)) return first;
-  const done = new Set(first.results.map(({ file }) => file));
-  const handedBack = job.checks.filter(({ file }) => !done.has(file));
-  if (handedBack.length === 0) return first;
+  const pilots = pilotsAmong(job.checks, timings.byCheck);
+  const tried =
+    pilots.length > 0 ? await runner.run({ ...job, id: `${id}-pilot`, checks: pilots }, watcher) : undefined;
+  if (tried && isFinal(tried)) return tried;
+  timings.note(resultsOf(tried), 1);
 
+  // A candidate's own check is also to be seen after the others.
+  const hasPassed = (check: Check): boolean =>
+    resultsOf(tried).some(({ file, status, quirk }) => file === check.file && status === 'passed' && !quirk);
+  const rest = job.checks.filter((check) => !pilots.includes(check) || (check.last && hasPassed(check)));
+  const shares = spread(rest, timings.byCheck, availableParallelism());
   const settled = new AbortController();
   const signal = AbortSignal.any([watcher.signal, settled.signal]);
-  const services = await Promise.all(
-    deal(handedBack, INSTANCES).map(async (checks, index) => {
+  const parts = await Promise.all(
+    shares.map(async ({ checks, width }, index) => {
       const result = await runner.run(
-        { ...job, id: `${job.id}-part${index}`, checks, width: WIDTH },
+        { ...job, id: index ? `${id}-part${index}` : id, checks, width },
         { ...watcher, signal },
       );
       if (isFinal(result)) settled.abort(result);
@@ -57,13 +61,13 @@ export async function runChecks(
   );
   const decisive = settled.signal.reason as ChecksResult | undefined;
   if (decisive && decisive.kind !== 'ran') return decisive;
-  const results = [first, ...services].flatMap((part) => (part.kind === 'ran' ? part.results : []));
-  if (!decisive && results.length < job.checks.length) throw new Error('A worker left checks unrun.');
-  return { ...first, results };
+  timings.note(parts.flatMap(resultsOf), shares.length);
+  const results = [...new Map([tried, ...parts].flatMap(resultsOf).map((one) => [one.file, one])).values()];
+  if (!decisive && job.checks.some(({ file }) => !results.some((one) => one.file === file)))
+    throw new Error('A worker left checks unrun.');
+  return { kind: 'ran', results };
 }
 
-function deal(checks: Check[], hands: number): Check[][] {
-  return Array.from({ length: Math.min(hands, checks.length) }, (_, hand) =>
-    checks.filter((_check, index) => index % hands === hand),
-  );
+function resultsOf(result?: ChecksResult): CheckResult[] {
+  return result?.kind === 'ran' ? result.results : [];
 }

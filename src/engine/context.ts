@@ -1,13 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import type { Journal } from '../journal/journal.ts';
-import type { Rules } from '../model/agenda.ts';
+import { Timings } from '../journal/timings.ts';
+import type { Ahead, Rules } from '../model/agenda.ts';
 import { isOverBudget, nextWait } from '../model/bounds.ts';
 import type { EventBody, WaitKind } from '../model/events.ts';
 import { isClosedChore, type State } from '../model/state.ts';
 import { commitStyleOf, messageIn, type CommitStyle, type Message } from '../project/commit-style.ts';
+import { labelOf } from '../protocol/agents.ts';
 import type { CheckedResult, Unable } from '../protocol/job.ts';
 import type { Repository } from '../repo/repository.ts';
+import { workspacesOf } from '../runners/local/workspaces.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
+import { agentFor } from '../settings/agents.ts';
 import type { Settings } from '../settings/schema.ts';
 import { UserError } from '../system/errors.ts';
 import { runChecks, type CheckRequest } from './checker.ts';
@@ -36,6 +40,11 @@ export class Context implements Services {
   readonly runner: Runner;
   readonly head: Head;
   readonly env: NodeJS.ProcessEnv;
+  readonly timings: Timings;
+  /** Has the coordinator decide again, although no step has ended. */
+  wake = (): void => {};
+  /** The gate keeps this up to date. */
+  ahead?: Ahead;
   #commitStyle?: Promise<CommitStyle>;
   readonly #halt = new AbortController();
   /** By step, for the sessions that are running. */
@@ -44,6 +53,7 @@ export class Context implements Services {
   constructor(services: Services) {
     ({ repository: this.repository, settings: this.settings, rules: this.rules } = services);
     ({ journal: this.journal, runner: this.runner, head: this.head, env: this.env } = services);
+    this.timings = new Timings(workspacesOf(this.repository, this.env));
     setMaxListeners(0, this.#halt.signal);
   }
 
@@ -70,9 +80,17 @@ export class Context implements Services {
   }
 
   /** Nothing if the checks were interrupted or could not run. */
-  async check(step: string, request: CheckRequest, pointless?: AbortSignal): Promise<CheckedResult | undefined> {
+  async check(
+    step: string,
+    request: CheckRequest,
+    pointless?: AbortSignal,
+    listen?: Watcher['emit'],
+  ): Promise<CheckedResult | undefined> {
     const { emit, signal } = this.watch(step, request.checks.length);
-    const watcher = { emit, signal: pointless ? AbortSignal.any([signal, pointless]) : signal };
+    const watcher: Watcher = {
+      emit: (event) => (emit(event), listen?.(event)),
+      signal: pointless ? AbortSignal.any([signal, pointless]) : signal,
+    };
     const result = await runChecks(this.runner, this, { branch: this.head.project.commit, ...request }, watcher);
     if (result.kind === 'unable') this.couldNotRun(result);
     return result.kind === 'unable' || result.kind === 'interrupted' ? undefined : result;
@@ -112,7 +130,9 @@ export class Context implements Services {
 
   /** Holds back new sessions or check runs. */
   waitFor(kind: WaitKind, reason: string, until?: number): void {
-    const wait = nextWait(this.state.run, { kind, reason, until }, Date.now());
+    const instead =
+      kind === 'model' && this.settings.fallback ? labelOf(agentFor(this.settings, 'coder', 'fallback')) : undefined;
+    const wait = nextWait(this.state.run, { kind, reason, until, instead }, Date.now());
     if (wait) this.record(wait);
   }
 

@@ -15,7 +15,6 @@ export interface Steps {
 export async function coordinate(context: Context, steps: Steps): Promise<Outcome> {
   const { head, rules, state, halted } = context;
   const running = new Set<Promise<void>>();
-  let wake = (): void => {};
   let started = 0;
 
   const start = (kind: StepKind, tasks: string[]): void => {
@@ -26,22 +25,22 @@ export async function coordinate(context: Context, steps: Steps): Promise<Outcom
       .carryOut(step, kind, tasks)
       .then(() => context.record({ type: 'step-ended', step }))
       .catch((error: unknown) => context.halt(error))
-      .finally(() => (running.delete(done), wake()));
+      .finally(() => (running.delete(done), context.wake()));
     running.add(done);
   };
 
-  halted.addEventListener('abort', () => wake());
-  const ticker = setInterval(() => wake(), TICK_MS);
+  halted.addEventListener('abort', () => context.wake());
+  const ticker = setInterval(() => context.wake(), TICK_MS);
   try {
     await steps.salvage();
     while (!halted.aborted) {
-      const woken = new Promise<void>((resolve) => (wake = resolve));
+      const woken = new Promise<void>((resolve) => (context.wake = resolve));
       await head.refresh();
       context.takeSteering();
       // With no worker to take them, the jobs that a stop waits for would never end.
       if (state.run.stopping && state.run.workers?.machines.length === 0) context.halt('stopped');
       while (!halted.aborted) {
-        const action = decide({ project: head.project, state, rules, now: Date.now() });
+        const action = decide({ project: head.project, state, rules, ahead: context.ahead, now: Date.now() });
         if (action.kind === 'finish') return action.outcome;
         if (action.kind === 'wait') break;
         if (action.kind === 'record') context.record(action.event);

@@ -7,6 +7,7 @@ import { oneLine } from '../system/text.ts';
 
 /** Chatter is thinned out to this, so that the journal grows with time and not with an agent's output. */
 const ACTIVITY_MS = 1000;
+const PHASES = { installing: 'installing', starting: 'starting the app', checking: 'checking' };
 const NOTHING: Cost = { usd: 0, tokens: 0 };
 
 /** Turns a job's events into the journal's. `checks` is how many the job is to run. */
@@ -18,6 +19,7 @@ export function watchStep(
   const { journal } = sink;
   const checked = new Set<string>();
   let cost: Cost = NOTHING;
+  let phase: keyof typeof PHASES | undefined;
   let lastActivity = checks > 0 ? Date.now() : 0;
   const report = (text: () => string, always = false): void => {
     if (!always && Date.now() - lastActivity < ACTIVITY_MS) return;
@@ -40,6 +42,10 @@ export function watchStep(
         if (usd > 0 || tokens !== 0) sink.record({ type: 'spent', step, usd, ...unpriced, model });
         return;
       }
+      case 'phase':
+        // A line for each restart would fill the journal, and a session's agent says more itself.
+        if (event.phase === phase || checked.size > 0 || journal.state.steps.get(step)?.agentStarted) return;
+        return report(() => PHASES[(phase = event.phase)], true);
       case 'checked':
         checked.add(event.file);
         return report(() => `${checked.size} of ${checks} checks`);

@@ -9,16 +9,23 @@ import { isSettled, unmetDependencies } from './task/next.ts';
 
 export type Rules = Pick<
   Settings,
-  'jobs' | 'attempts' | 'budget' | 'maxIterations' | 'reviews' | 'tidyEvery' | 'trustClaims'
+  'jobs' | 'attempts' | 'budget' | 'maxIterations' | 'reviews' | 'tidyEvery' | 'trustClaims' | 'fallback'
 > & {
   /** For `pawl init` and `pawl add`: run the initializer, and build nothing. */
   planOnly: boolean;
 };
 
+/** What the branch will be if the gate stays green, and the candidates that make the difference. */
+export interface Ahead {
+  project: Project;
+  tasks: string[];
+}
+
 export interface Situation {
   project: Project;
   state: State;
   rules: Rules;
+  ahead?: Ahead;
   now: number;
 }
 

@@ -22,13 +22,13 @@ const LONGEST_WAIT_MS = 15 * 60_000;
 /** Until `until`, and at least for a time that doubles. Jobs that ran into the same wall at once make one wait. */
 export function nextWait(
   { waits }: Run,
-  { kind, reason, until = 0 }: { kind: WaitKind; reason: string; until?: number },
+  { kind, reason, until = 0, instead }: { kind: WaitKind; reason: string; until?: number; instead?: string },
   now: number,
 ): EventBody | undefined {
   const { times = 0, until: current = 0 } = waits[kind] ?? {};
   const backOff = now + Math.min(FIRST_WAIT_MS * 2 ** times, LONGEST_WAIT_MS);
   if (current > now && until <= current) return undefined;
-  return { type: 'waiting', kind, reason, until: Math.min(Math.max(until, backOff), now + LONGEST_TIMER) };
+  return { type: 'waiting', kind, reason, instead, until: Math.min(Math.max(until, backOff), now + LONGEST_TIMER) };
 }
 
 export function isOverBudget({ state: { run }, rules }: Pick<Situation, 'state' | 'rules'>): boolean {

@@ -1,12 +1,13 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
-import type { Role } from '../protocol/job.ts';
 import { agendaOf, isBuilt, type Rules, type Situation } from './agenda.ts';
+import { awaitedBy } from './ahead.ts';
 import { isAuditDue, isThoroughAuditDue } from './audit.ts';
-import { agentNeverStarts, giveUpOn, isFutile, isOverBudget, nextToSteady } from './bounds.ts';
+import { agentNeverStarts, giveUpOn, isOverBudget, nextToSteady } from './bounds.ts';
 import { choreOf, PLAN, REVIEW, SETUP, TIDY } from './chores.ts';
-import type { EventBody, Outcome, StepKind, WaitKind } from './events.ts';
+import type { EventBody, Outcome, StepKind } from './events.ts';
+import { furtherClaims, isAllAhead, isOutOfModels, nextSession, sessionAgenda } from './sessions.ts';
 import { setUpEvent } from './set-up.ts';
-import type { State } from './state.ts';
+import { isWaiting, type State } from './state.ts';
 import { needOf } from './task/next.ts';
 import { currentTask, resolveTask, wordingOf, type ResolvedTask } from './task/resolve.ts';
 
@@ -29,11 +30,12 @@ export function decide(situation: Situation): Action {
   const news = nextReworded(situation, busy) ?? (busy.has(SETUP) ? undefined : setUpEvent(situation));
   if (news) return { kind: 'record', event: news };
 
-  const agenda = agendaOf(project, state, rules).filter((id) => !busy.has(id));
+  const open = agendaOf(project, state, rules);
+  const agenda = open.filter((id) => !busy.has(id) && awaitedBy(state, id, open).length === 0);
   const begun = agenda.filter((id) => state.tasks.has(id)).map((id) => resolveTask(project, state, id));
   const needing = (need: StepKind): string[] => begun.filter((one) => needOf(one) === need).map(({ id }) => id);
   const running = (...kinds: StepKind[]): number => steps.filter((step) => kinds.includes(step.kind)).length;
-  const mayCheck = !isWaiting(situation, 'checks');
+  const mayCheck = !isWaiting(state, 'checks', situation.now);
 
   const exhausted = begun.map((one) => giveUpOn(situation, one)).find(Boolean);
   if (exhausted) return { kind: 'record', event: exhausted };
@@ -57,14 +59,17 @@ export function decide(situation: Situation): Action {
   const chore = dueChore(situation);
   if (chore) return { kind: 'record', event: chore };
 
-  // With one job a candidate keeps its slot until it lands, so that each session starts from the last landing.
   // A review takes no slot, and so holds up no other work.
   const checking = batch.length > 0 || unproven !== undefined;
   const working = steps.length - running('reviewer');
-  const slots = rules.jobs === 1 ? Number(working === 0 && !checking) : rules.jobs - working + running('gate', 'proof');
-  const { session, heldBy } = nextSession(situation, slots > 0 ? agenda : needing('reviewer'));
-  if (session && mayCheck && !isWaiting(situation, 'model'))
-    return { kind: 'start', step: session.role, tasks: [session.id] };
+  const hasSlot =
+    rules.jobs === 1 ? !checking && isAllAhead(situation) : working - running('gate', 'proof') < rules.jobs;
+  const { session, heldBy } = nextSession(
+    situation,
+    hasSlot ? sessionAgenda(situation, open, busy) : needing('reviewer'),
+  );
+  if (session && mayCheck && !isOutOfModels(situation))
+    return { kind: 'start', step: session.role, tasks: [session.id, ...furtherClaims(situation, session.id, agenda)] };
 
   if (working > 0 || checking || session) return WAIT;
   if (isThoroughAuditDue(situation)) return mayCheck ? { kind: 'start', step: 'audit', tasks: [] } : WAIT;
@@ -83,10 +88,6 @@ function nextReworded({ project, state }: Situation, busy: Set<string>): EventBo
     if (now.criteria !== wording.criteria) return { type: 'reworded', task: id, wording: now };
   }
   return undefined;
-}
-
-function isWaiting({ state, now }: Situation, on: WaitKind): boolean {
-  return now < (state.run.waits[on]?.until ?? 0);
 }
 
 /**
@@ -120,34 +121,4 @@ function dueChore(situation: Situation): EventBody | undefined {
     return state.landingsSince.review >= LANDINGS_A_REVIEW ? { ...review, periodic: true } : undefined;
   const quiet = state.steps.size === 0 && ![...state.tasks.keys()].some((id) => choreOf(id) && id !== PLAN);
   return quiet && state.reviews < rules.reviews ? review : undefined;
-}
-
-/** The most urgent session that the limits allow, or else the limit that holds one back. */
-function nextSession(
-  situation: Situation,
-  agenda: string[],
-): { session?: { id: string; role: Role }; heldBy?: Outcome } {
-  let heldBy: Outcome | undefined;
-  for (const id of agenda) {
-    const resolved = resolveTask(situation.project, situation.state, id);
-    const role = needOf(resolved);
-    if (role === 'gate' || role === 'proof' || role === 'audit') continue;
-    const limit = limitOn(situation, role, resolved);
-    if (!limit) return { session: { id, role } };
-    heldBy ??= limit;
-  }
-  return { heldBy };
-}
-
-function limitOn(situation: Situation, role: Role, { task }: ResolvedTask): Outcome | undefined {
-  const { state, rules } = situation;
-  if (isOverBudget(situation)) return 'out-of-budget';
-  if (isFutile(state.run)) return 'same-failure';
-  // A feature whose code is written is still "running": it gets its tester, and lands.
-  const finishing = role === 'tester' && task.work !== undefined && !isWaiting(situation, 'model');
-  if (state.run.stopping && !finishing) return 'stopped';
-  const starting = [...state.steps.values()].filter((step) => step.kind === 'coder' && !step.agentStarted).length;
-  return role === 'coder' && state.run.coderSessions + starting >= (rules.maxIterations ?? Infinity)
-    ? 'out-of-iterations'
-    : undefined;
 }

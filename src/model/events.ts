@@ -36,7 +36,8 @@ export type RunEvent =
   /** The branch has moved, or the run has just read it. */
   | { type: 'progress'; total: number; passing: number; claimed: number }
   | { type: 'planned'; added: number; total: number; depth: number; width: number }
-  | { type: 'waiting'; kind: WaitKind; until: number; reason: string }
+  /** Meanwhile, sessions go on with the agent named in `instead`, if there is one. */
+  | { type: 'waiting'; kind: WaitKind; until: number; reason: string; instead?: string }
   | { type: 'host-denied'; host: string }
   /** With a queue: who is there to take jobs, and why nobody is. */
   | { type: 'workers'; machines: string[]; problem?: string }
@@ -150,7 +151,7 @@ export function isSteering<Event extends EventBody>(event: Event): event is Extr
 
 export type StepKind = Role | 'proof' | 'gate' | 'audit';
 
-export type WaitKind = 'model' | 'checks';
+export type WaitKind = 'model' | 'fallback' | 'checks';
 
 export type Outcome =
   | 'done'
@@ -181,8 +182,13 @@ export interface SessionStart {
   agent: string;
   /** Its model calls go through Pawl, which counts them. */
   metered?: boolean;
-  /** The commit on the branch that the work builds on. */
+  /** It is the `fallback` agent. */
+  fallback?: boolean;
+  /** For a tester of claims: the further features whose checks it may write. */
+  also?: { task: string; wording: Wording }[];
+  /** The commit that the work builds on: the branch's, or one at the gate that adds the candidates in `standsOn`. */
   base: string;
+  standsOn?: string[];
   /** What the workspace held: `base`, plus earlier work and checks. */
   commit: string;
   /** Where the tree that the session leaves is kept. */

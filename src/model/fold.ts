@@ -1,3 +1,4 @@
+import { applyToFootings } from './ahead.ts';
 import { addTask, choreOf, PLAN, REPAIR, SETUP, steadyTask } from './chores.ts';
 import { isSteering, type EventOf, type PawlEvent, type Steering } from './events.ts';
 import { isClosedChore, newRun, quirksOf, taskOf, type State, type Step } from './state.ts';
@@ -13,6 +14,7 @@ export function apply(state: State, event: PawlEvent): void {
   applyToRun(state, event);
   applyToStep(state, event);
   applyToTask(state, event);
+  applyToFootings(state, event);
   applyToCheck(state, event);
 }
 
@@ -28,6 +30,7 @@ function applyToRun(state: State, event: PawlEvent): void {
       run.waits[event.kind] = {
         until: event.until,
         reason: event.reason,
+        instead: event.instead,
         times: (run.waits[event.kind]?.times ?? 0) + 1,
       };
       break;
@@ -69,6 +72,7 @@ function applyToStep(state: State, event: PawlEvent): void {
       step.session = event.session;
       if (isClosedChore(state, event.session.task)) break;
       taskOf(state, event.session.task).wording = event.session.wording;
+      for (const { task, wording } of event.session.also ?? []) taskOf(state, task).wording = wording;
       if (!event.session.resumed && event.session.role !== 'tester') dropRulings(taskOf(state, event.session.task));
       break;
     case 'left-out': {
@@ -94,6 +98,8 @@ function applyToStep(state: State, event: PawlEvent): void {
     case 'spent':
       state.spent += event.usd;
       state.run.spent += event.usd;
+      for (const id of step.tasks)
+        state.run.spentOn.set(id, (state.run.spentOn.get(id) ?? 0) + event.usd / step.tasks.length);
       state.run.tokens += event.tokens ?? 0;
       step.paid = true;
       setCostUnknown(state, step, Boolean(event.unknown));

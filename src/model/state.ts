@@ -26,6 +26,8 @@ export interface Run {
   started?: EventOf<'run-started'>;
   ended?: EventOf<'run-ended'>;
   spent: number;
+  /** By task. */
+  spentOn: Map<string, number>;
   /** Those that have no known price. */
   tokens: number;
   /** Sessions whose cost is not in `spent`, or not all of it. */
@@ -35,7 +37,7 @@ export interface Run {
   stopping: boolean;
   workers?: EventOf<'workers'>;
   /** `times` counts the waits in a row, which grow. */
-  waits: Partial<Record<WaitKind, { until: number; reason: string; times: number }>>;
+  waits: Partial<Record<WaitKind, { until: number; reason: string; instead?: string; times: number }>>;
   /** The features that were blocked one after another by the same failure. */
   streak: { signature: string; tasks: string[] };
   /** How many sessions have crashed before they did anything, while no other session has ended. */
@@ -126,6 +128,7 @@ export function newState(): State {
 export function newRun(): Run {
   return {
     spent: 0,
+    spentOn: new Map(),
     tokens: 0,
     unknownCosts: 0,
     coderSessions: 0,
@@ -138,6 +141,24 @@ export function newRun(): Run {
     relapses: new Map(),
     steadying: new Map(),
   };
+}
+
+export function waitKindOf({ fallback }: SessionStart): WaitKind {
+  return fallback ? 'fallback' : 'model';
+}
+
+export function isWaiting({ run }: State, on: WaitKind, now: number): boolean {
+  return now < (run.waits[on]?.until ?? 0);
+}
+
+/** The waits that hold work up. A usage limit does not, while the fallback goes on. */
+export function waitsOf(state: State, now: number): { until: number; reason: string }[] {
+  const { model, fallback, checks } = state.run.waits;
+  const goesOn = model?.instead && !isWaiting(state, 'fallback', now);
+  const sessions = goesOn || !isWaiting(state, 'model', now) ? [] : [model, fallback];
+  return [...sessions, checks].flatMap((wait) =>
+    wait && wait.until > now ? { until: wait.until, reason: wait.reason } : [],
+  );
 }
 
 export function taskOf(state: State, id: string): Task {

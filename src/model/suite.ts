@@ -35,9 +35,10 @@ export function suiteOf(project: Project, state: State, members: ResolvedTask[] 
       first: !(draft && trial),
       last: true,
     })),
-    ...Array.from(new Set([...likely, ...established.keys()]), (file) =>
-      checkOf(project, state, established.get(file)!),
-    ),
+    ...Array.from(new Set([...likely, ...established.keys()]), (file) => ({
+      ...checkOf(project, state, established.get(file)!),
+      likely: likely.includes(file) || undefined,
+    })),
     ...(project.checkFiles.has(shared) ? [{ file: shared, retries: RETRIES.project, alone: alone || undefined }] : []),
   ];
 }

@@ -48,7 +48,7 @@ export async function filesOfChecks(
 }
 
 /** A spec imports a module without its ending, and a folder's index by the folder's name. */
-function mentions(text: string, helper: string): boolean {
+export function mentions(text: string, helper: string): boolean {
   const module = helper.replace(/(\/index)?\.[cm]?[jt]sx?$/, '');
   return text.includes(basename(helper)) || text.includes(`/${basename(module)}`);
 }

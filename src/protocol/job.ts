@@ -56,6 +56,8 @@ export interface SessionJob extends AnyJob {
   allowCommit?: string[];
   /** US dollars that are left. */
   budget?: number;
+  /** In tokens of context. */
+  handOverAt: number;
   sessionTimeout: number;
   idleTimeout: number;
 }
@@ -99,7 +101,7 @@ export interface ChecksJob extends AnyJob, Pick<Testbed, 'afterStart'> {
   expect: 'pass' | 'fail' | 'fail-blank';
   /** Stop at the first failure that a second run confirms. */
   failFast: boolean;
-  /** Checks at once. Without it, the worker uses its cores, and hands back checks that mostly wait. */
+  /** Checks at once. Without it, the worker goes by its cores. */
   width?: number;
 }
 
@@ -109,6 +111,10 @@ export interface Check {
   retries: number;
   /** Runs before the others, which then get a fresh app, and leaves a screenshot. */
   first?: boolean;
+  /** It is likelier to fail than the rest, and so keeps its place before the longest. */
+  likely?: boolean;
+  /** A tester is going to look at it, so it is not run again once another failure is certain. */
+  disputable?: boolean;
   /** Must pass twice in a row on one app. */
   twice?: boolean;
   /** Runs after the others, so that none of them can lean on its data. */
@@ -125,7 +131,8 @@ export type JobEvent =
   | { type: 'transcript'; entry: TranscriptEntry }
   | ({ type: 'cost' } & Cost)
   | { type: 'features'; features: { id: string; title: string }[] }
-  | { type: 'checked'; file: string }
+  | { type: 'phase'; phase: 'installing' | 'starting' | 'checking' }
+  | { type: 'checked'; file: string; passed: boolean }
   | { type: 'evidence'; name: string; base64: string }
   | { type: 'host-denied'; host: string };
 
@@ -190,6 +197,8 @@ export interface CheckResult {
   findings?: Findings;
   output: string;
   ms: number;
+  /** Its share of the time for which the machine's processors were busy meanwhile, if it ran in a crowd. */
+  processorMs?: number;
   /** Names of the files sent as `evidence` events. */
   evidence: string[];
   /** Criteria that no script can judge, each with the tester's verdict. */
@@ -218,7 +227,7 @@ export interface AppFailed {
 }
 
 export type ChecksResult =
-  /** Checks without a result were not run: the job failed fast, or handed them back. */
+  /** Checks without a result were not run, because the job failed fast. */
   { kind: 'ran'; results: CheckResult[] } | AppFailed | { kind: 'interrupted' } | Unable;
 
 /** A result that says something about the commit. */

@@ -1,8 +1,7 @@
 import { hash } from 'node:crypto';
 import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { DEBRIS } from '../protocol/file-kinds.ts';
-import { DEPENDENCY_FOLDERS } from '../protocol/layout.ts';
 import { clearFolder, makeRealFolder, readIfThere, realPathOf, remove } from '../system/files.ts';
 import { parseLine } from '../system/json-lines.ts';
 import { convertInPlace } from './conversions.ts';
@@ -121,12 +120,17 @@ export class Checkout {
     return { all: submodules.map(({ path }) => path), changed: changed.flat() };
   }
 
-  /** Where dependencies are installed. */
-  async dependencyFolders(): Promise<string[]> {
-    const patterns = DEPENDENCY_FOLDERS.flatMap((name) => ['-x', name]);
-    const paths = await this.git.fields(['ls-files', '-z', '--others', '--ignored', '--directory', ...patterns]);
-    const nested = await Promise.all(this.#nested.map((checkout) => checkout.dependencyFolders()));
-    return [...paths.map((path) => join(this.workspace, path.replace(/\/$/, ''))), ...nested.flat()];
+  /** The untracked folders that match these patterns, in submodules too. */
+  async ignoredFolders(patterns: string[]): Promise<string[]> {
+    const excludes = patterns.flatMap((pattern) => ['-x', pattern]);
+    const entries = await this.git.fields(['ls-files', '-z', '--others', '--ignored', '--directory', ...excludes]);
+    const paths = entries.map((path) => path.replace(/\/$/, ''));
+    for (const nested of this.#nested) {
+      const within = await nested.ignoredFolders(patterns);
+      paths.push(...within.map((path) => relative(this.workspace, join(nested.workspace, path))));
+    }
+    // git also names a folder that holds nothing but these.
+    return paths.filter((path) => !paths.some((other) => other.startsWith(`${path}/`)));
   }
 
   /** A session's commit is asked about twice: before it starts, and when its tree is saved. */

@@ -43,7 +43,8 @@ function* changedUnder(workspace: string, path: string, since: number): Generato
   try {
     const stats = lstatSync(join(workspace, path));
     const name = stats.isDirectory() ? `${path}/` : path;
-    if (outputIn(workspace, name) || /(^|\/)\.[^/]+\/$/.test(name)) {
+    if (/(^|\/)\.[^/]+\/$/.test(name) && stats.birthtimeMs < since) return;
+    if (outputIn(workspace, name)) {
       if (stats.birthtimeMs >= since) yield name;
     } else if (stats.isDirectory()) {
       for (const entry of readdirSync(join(workspace, path))) yield* changedUnder(workspace, name + entry, since);

@@ -255,6 +255,24 @@ export class Repository {
     });
   }
 
+  /** The text files that hold any of these words. */
+  async filesWith(commit: string, words: string[]): Promise<string[]> {
+    if (words.length === 0) return [];
+    const { stdout } = await this.git.try([
+      'grep',
+      '-z',
+      '-l',
+      '-I',
+      '-F',
+      ...words.flatMap((word) => ['-e', word]),
+      commit,
+    ]);
+    return String(stdout)
+      .split('\0')
+      .slice(0, -1)
+      .map((entry) => this.fromRoot(entry.slice(commit.length + 1)));
+  }
+
   /** The history of `commit` that `since` lacks, oldest first. */
   async log(commit: string, since?: string): Promise<LogEntry[]> {
     const format = '--format=%H%n%P%n%h %s%n%(trailers:only,unfold)';

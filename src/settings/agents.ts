@@ -9,8 +9,9 @@ const DEFAULT_BUDGET = 100;
 type Choice = NonNullable<Settings['roles']['coder']>;
 
 /** The agent that plays a role. A role that names its own program does not inherit another program's model. */
-export function agentFor(settings: Settings, role: Role, lastAttempt = false): AgentChoice {
-  const layers = [settings, settings.roles[role], lastAttempt ? settings.roles.lastAttempt : undefined];
+export function agentFor(settings: Settings, role: Role, occasion?: 'lastAttempt' | 'fallback'): AgentChoice {
+  const special = occasion && (occasion === 'fallback' ? settings.fallback : settings.roles.lastAttempt);
+  const layers = [settings, settings.roles[role], special];
   return layers.reduce<AgentChoice>(
     (below, layer = {}) => {
       const chosen = programOf(layer) ?? below;
@@ -53,10 +54,11 @@ export function describeAgents(
 function castOf(settings: Settings): { agent: AgentChoice; roles: string[] }[] {
   const cast = new Map<string, { agent: AgentChoice; roles: string[] }>();
   const parts = ROLES.map((role): [string, AgentChoice] => [role, agentFor(settings, role)]);
-  if (settings.roles.lastAttempt) parts.push(['last attempt', agentFor(settings, 'coder', true)]);
+  if (settings.roles.lastAttempt) parts.push(['last attempt', agentFor(settings, 'coder', 'lastAttempt')]);
+  for (const role of settings.fallback ? ROLES : []) parts.push(['fallback', agentFor(settings, role, 'fallback')]);
   for (const [role, agent] of parts) {
     const key = JSON.stringify([agent.name, agent.command, agent.provider, agent.model]);
-    cast.set(key, { agent, roles: [...(cast.get(key)?.roles ?? []), role] });
+    cast.set(key, { agent, roles: [...new Set([...(cast.get(key)?.roles ?? []), role])] });
   }
   return [...cast.values()];
 }

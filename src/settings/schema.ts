@@ -86,6 +86,13 @@ export const settingsSchema = z.strictObject({
     .default({})
     .describe("Another agent or model for one role, or for a coder's last attempt."),
 
+  fallback: agentChoice.optional().describe('The agent or model that goes on while a usage limit lasts.'),
+  handOverAt: z
+    .int()
+    .min(20_000)
+    .default(200_000)
+    .describe('Tokens of context at which a session is told to hand over.'),
+
   mcpServers: mcpServers
     .default({})
     .describe('Further tools for every agent: MCP servers on stdio, run in the sandbox.'),

@@ -13,6 +13,7 @@ import { signed } from '../repo/signing.ts';
 import { UserError } from '../system/errors.ts';
 import { listed, oneLine } from '../system/text.ts';
 import { recordEdits } from './candidate.ts';
+import { withoutKnown } from './known.ts';
 
 /** Proves a commit that Pawl did not make, or the last one as in a new clone, and reopens whatever does not hold. */
 export async function audit(context: Context, step: string): Promise<void> {
@@ -27,7 +28,8 @@ export async function audit(context: Context, step: string): Promise<void> {
   for (let round = 0; ; round++) {
     const thorough = (isLast && round === 0) || undefined;
     const tip = await withRecords(context, adopted, reopened);
-    const checks = suiteOf(tip, state).map((check) => (thorough ? { ...check, alone: true } : check));
+    const suite = suiteOf(tip, state).map((check) => (thorough ? { ...check, alone: true } : check));
+    const checks = await withoutKnown(context, thorough ? state.thoroughlyAudited : state.audited, tip, suite);
     const result = await context.check(step, {
       id: `${step}-${round}`,
       commit: tip.commit,

@@ -14,7 +14,7 @@ export function stepsFor(context: Context): Steps {
       if (kind === 'audit') return audit(context, step);
       if (kind === 'gate') return gate.test(step, tasks);
       if (kind === 'proof') return prove(context, step, tasks[0]!);
-      return runSession(context, step, tasks[0]!, kind);
+      return runSession(context, step, tasks, kind);
     },
   };
 }

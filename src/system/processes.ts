@@ -42,6 +42,11 @@ export function processorTime(pids: number[]): number {
   return times.reduce((sum, time) => sum + Number(time), 0);
 }
 
+export function commandsOf(pids: number[]): string[] {
+  if (!LINUX) return lines('ps', ['-o', 'command=', '-p', pids.join()]);
+  return pids.map((pid) => read(`/proc/${pid}/cmdline`).replaceAll('\0', ' '));
+}
+
 export function listeningPorts(pids: number[]): number[] {
   if (!LINUX) {
     const names = lines('lsof', ['-aP', '-p', pids.join(), '-iTCP', '-sTCP:LISTEN', '-Fn']);

@@ -113,7 +113,12 @@ export class App {
 
     const processes = (): number[] => findProcesses(this.#mark, init.process.pid);
     const { url, startTimeout: timeout } = job;
-    const state = await untilReady({ init, script, processes, port: this.#port, url, timeout, signal });
+    let told: string | undefined;
+    const tell = (phase: 'installing' | 'starting'): void => {
+      if (told !== (told = phase)) this.#assignment.emit({ type: 'phase', phase });
+    };
+    const state = await untilReady({ init, script, processes, port: this.#port, url, timeout, signal, tell });
+    if (told && job.kind === 'checks') this.#assignment.emit({ type: 'phase', phase: 'checking' });
     if (state.kind === 'failed') this.#withheld = this.#values.withhold(readIfThere(script));
     else this.#values.learnFrom(processes, env);
     return state;

@@ -1,4 +1,4 @@
-/** Playwright's MCP server, with two changes: it writes nothing into the workspace, and an action shows the page. */
+/** Playwright's MCP server, with three changes: it has fewer tools, it writes nothing into the workspace, and an action shows the page. */
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
@@ -9,15 +9,20 @@ import { onLines, sendLine } from '../system/json-lines.ts';
 import { head } from '../system/text.ts';
 import { browserArguments, PLAYWRIGHT_CLI } from './browser.ts';
 
+/** Every turn pays for each tool's description. `browser_run_code_unsafe` does what is left out here. */
+const OFFERED =
+  /^browser_(navigate|snapshot|click|type|press_key|select_option|handle_dialog|file_upload|take_screenshot|resize|evaluate|run_code\w*)$/;
+/** `element` only serves to ask a person for leave. Given a `filename`, a tool saves its result where the model does not see it. */
+const DROPPED_INPUTS = ['element', 'filename'];
 const LONGEST_OUTLINE = 6000;
 const OUTLINE_LINK = /^- \[Snapshot\]\((.+\.yml)\)$/m;
 const MOST_ERRORS = 5;
 const CONSOLE_LINK = /^- New console entries: (.+\.log)#L(\d+).*$/m;
 
 interface Message {
-  params?: { name?: string; arguments?: { filename?: string } };
+  params?: { arguments?: { filename?: string } };
   result?: {
-    tools?: { name: string; inputSchema: { properties?: { filename?: unknown } } }[];
+    tools?: { name: string; inputSchema: { $schema?: string; properties?: Record<string, unknown> } }[];
     content?: { text?: string }[];
   };
 }
@@ -45,20 +50,19 @@ export async function serveBrowser(agent: Socket, assignment: Assignment): Promi
   server.stdin.on('error', () => {});
 
   onLines<Message>(agent, (message) => {
-    if (writesToFile(message.params?.name)) delete message.params?.arguments?.filename;
+    delete message.params?.arguments?.filename;
     sendLine(server.stdin, message);
   });
   onLines<Message>(server.stdout, (message) => {
-    const { tools = [], content = [] } = message.result ?? {};
-    for (const { name, inputSchema } of tools) if (writesToFile(name)) delete inputSchema.properties?.filename;
+    const { tools, content = [] } = message.result ?? {};
+    if (tools) message.result!.tools = tools.filter(({ name }) => OFFERED.test(name));
+    for (const { inputSchema } of tools ?? []) {
+      delete inputSchema.$schema;
+      for (const name of DROPPED_INPUTS) delete inputSchema.properties?.[name];
+    }
     for (const part of content) part.text &&= withErrors(withOutline(part.text, outputDir), outputDir);
     sendLine(agent, message);
   });
-}
-
-/** Given a `filename`, such a tool saves its result in the workspace, and the model does not get to see it. */
-function writesToFile(tool = ''): boolean {
-  return !tool.startsWith('browser_run_code');
 }
 
 /** Playwright only links to the page's outline, which would cost a turn to read. */

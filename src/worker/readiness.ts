@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Child } from '../system/child.ts';
 import { formatDuration } from '../system/duration.ts';
-import { listeningPorts, processorTime } from '../system/processes.ts';
+import { commandsOf, listeningPorts, processorTime } from '../system/processes.ts';
 import { answers } from '../system/sockets.ts';
 
 const DEFAULT_TIMEOUT = 10 * 60_000;
@@ -10,6 +10,8 @@ const DEFAULT_TIMEOUT = 10 * 60_000;
 const STUCK_MS = 30_000;
 /** A process that sits in its event loop still uses a few hundredths of a second now and then. */
 const BUSY_TICKS = 30;
+const INSTALLS =
+  /\b(npm|pnpm|yarn|bun|pip3?|uv|poetry|cargo|bundle|composer)(\.c?js)? (ci|i|install|sync|fetch)\b|\byarn(\.c?js)? *$/;
 const POLL_MS = 10;
 const SURVEY_MS = 200;
 
@@ -23,6 +25,8 @@ interface Starting {
   url?: string;
   timeout?: number;
   signal: AbortSignal;
+  /** Called now and then while the app is not ready. */
+  tell: (phase: 'installing' | 'starting') => void;
 }
 
 /** Only a port that the app's own processes hold counts, so that a check never talks to somebody else's server. */
@@ -48,6 +52,7 @@ export async function untilReady(app: Starting): Promise<AppState> {
     const ports = listeningPorts(processes);
     if (url && ports.includes(port)) return { kind: 'serving', url };
 
+    app.tell(commandsOf(processes).some((command) => INSTALLS.test(command)) ? 'installing' : 'starting');
     listeningSince = ports.length > 0 ? (listeningSince ?? now) : undefined;
     if (listeningSince && now - listeningSince >= graceFor(app)) {
       const elsewhere = await urlElsewhere(app, ports);

@@ -30,7 +30,8 @@ export async function startServers(
     servers[name] = { command: process.execPath, args: ['--eval', PIPE, path] };
   };
   await offer('pawl', async (agent) => (await import('./tools.ts')).serveTools(agent, assignment, bench));
-  if (provisions.browser) await offer('browser', (agent) => serveBrowser(agent, assignment));
+  if (provisions.browser && (await bench.mayHavePage()))
+    await offer('browser', (agent) => serveBrowser(agent, assignment));
   for (const [name, { command, args, env }] of Object.entries(job.servers)) {
     await offer(name, async (agent) => {
       const server = spawn(command, args, {

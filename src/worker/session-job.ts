@@ -70,6 +70,7 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
       ...(job.agent.model && { PAWL_MODEL: job.agent.model }),
     },
     modelEnv,
+    handOverAt: job.handOverAt,
     servers: tools.servers,
     browserFolder: emptyFolder(browserFolder(assignment)),
     signal: watchdog.signal,

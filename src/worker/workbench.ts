@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { isDatabase } from '../protocol/file-kinds.ts';
 import type { Check, CheckResult, JobEvent, SessionJob, Subject, Testbed } from '../protocol/job.ts';
-import { checkFilesOf, INIT_FILE, isBrowserCheck, projectCheck } from '../protocol/layout.ts';
+import { checkFilesOf, fixturesFile, INIT_FILE, isBrowserCheck, projectCheck } from '../protocol/layout.ts';
 import type { Assignment } from '../protocol/messages.ts';
 import { sampleFiles } from '../protocol/samples.ts';
 import { makeRealFolder, remove } from '../system/files.ts';
@@ -15,7 +15,9 @@ import { StartUpEffects } from './start-up-effects.ts';
 import { Workspace } from './workspace.ts';
 
 /** Each takes a start of the app. */
-const MOST_WITHOUT = 3;
+const MOST_WITHOUT = 5;
+/** A server that takes longer is compiling a page. */
+const PROBE_MS = 500;
 
 export interface Tried {
   results: CheckResult[];
@@ -59,6 +61,19 @@ export class Workbench {
     if (state.kind === 'failed') return `It does not start:\n\n${excerpt(state.detail, 1000)}`;
     if (!this.#has(INIT_FILE)) return 'There is no init.sh yet, so nothing is running.';
     return 'init.sh ran and left no server running. That is right for a tool or a pipeline, and wrong for a web app.';
+  }
+
+  /** A library or a tool has none, and nor has a server that answers with JSON, unless it has browser checks. */
+  async mayHavePage(): Promise<boolean> {
+    const { state } = this.app;
+    const { checksFolder } = this.#assignment.job;
+    if (state.kind === 'failed' || this.#has(fixturesFile(checksFolder)) || this.#everyCheck().some(isBrowserCheck))
+      return true;
+    if (state.kind === 'no-server') return false;
+    const answer = await fetch(state.url, { method: 'HEAD', signal: AbortSignal.timeout(PROBE_MS) }).catch(
+      () => undefined,
+    );
+    return !answer?.headers.get('content-type')?.includes('json');
   }
 
   /** Nothing if the check cannot be run. The session goes ahead then, and the gate will say why. */

@@ -109,7 +109,7 @@ is coder && touch "$name"
 is tester && mkdir -p checks && echo "test -f $name" > "$(sed -n 's/^Write .*, or \\(.*\\)\\.$/\\1/p')"
 exit 0`;
   const { status, text } = await p.pawl('run', '-j', '4', ...agent(script));
-  expect(status).toBe(0);
+  expect(status, text).toBe(0);
   expect(text).not.toContain('\u001b');
   expect((await p.status()).features).toEqual(
     ids.map((id) => expect.objectContaining({ id, state: 'passing', proof: expect.anything() })),

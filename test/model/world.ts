@@ -4,6 +4,8 @@
  * really happened. What follows from that is decided by Pawl's own code, and held against the promises.
  */
 import fc from 'fast-check';
+import { agendaOf } from '../../src/model/agenda.ts';
+import { aheadFor } from '../../src/model/ahead.ts';
 import { afterAudit, isThoroughAuditDue, reopenedOnPaper } from '../../src/model/audit.ts';
 import { nextWait } from '../../src/model/bounds.ts';
 import { isPlanning } from '../../src/model/chores.ts';
@@ -109,6 +111,8 @@ export class World {
   tested = new Set();
   /** By step: its task as it stood when the session began. */
   briefed = new Map();
+  /** By task: the candidates that its work began on. */
+  footings = new Map();
   ended = new Set();
   /** The sessions that ran to their end, and were not lost to a kill before Pawl could record that. */
   finished = [];
@@ -215,6 +219,7 @@ export class World {
   /** The next run knows only the journal, and takes the sessions that were left open as interrupted. */
   kill() {
     this.state = newState();
+    this.ahead = undefined;
     for (const line of this.journal) apply(this.state, JSON.parse(line));
     this.now++;
     this.record({ type: 'run-started', limits: this.rules });
@@ -229,13 +234,17 @@ export class World {
   }
 
   start({ step: kind, tasks }, step) {
-    const { state, project, rules } = this;
+    const { state, rules } = this;
+    const ahead = ['audit', 'gate', 'proof'].includes(kind) ? undefined : aheadFor(this, tasks[0]);
+    const { project } = ahead ?? this;
     const running = [...state.steps.values()];
     const isSession = !['audit', 'gate', 'proof'].includes(kind);
     const [task, feature] = [state.tasks.get(tasks[0]), project.plan.byId.get(tasks[0])];
     keep({
       'a task has one step at a time': !running.some((other) => other.tasks.some((id) => tasks.includes(id))),
-      'nothing builds on an untested commit': kind === 'audit' || this.tested.has(project.commit),
+      'nothing builds on an untested commit': kind === 'audit' || this.tested.has(this.project.commit),
+      'nothing lands before what it stands on':
+        kind !== 'gate' || tasks.every((id) => (this.footings.get(id) ?? []).every((other) => !this.isOnItsWay(other))),
       ...(isSession && {
         'there are no more sessions than jobs':
           kind === 'reviewer' ||
@@ -253,13 +262,31 @@ export class World {
     });
 
     this.record({ type: 'step-started', step, kind, tasks });
+    if (kind === 'gate') this.offer(step, tasks);
     if (!isSession) return;
+    if (ahead || kind !== 'tester') this.footings.set(tasks[0], ahead?.tasks);
     this.sessions++;
     const resolved = resolveTask(project, state, tasks[0]);
     const resumed = startingWork(resolved, kind, isLastAttempt(resolved, kind, rules.attempts)) !== undefined;
     this.briefed.set(step, resolved);
-    this.record({ type: 'session-started', step, session: { task: tasks[0], role: kind, resumed } });
+    this.record({
+      type: 'session-started',
+      step,
+      session: { task: tasks[0], role: kind, resumed, base: project.commit, standsOn: ahead?.tasks },
+    });
     this.record({ type: 'agent-started', step });
+  }
+
+  /** Half of the time, a batch's own checks pass at once, and sessions may start on top of it. */
+  offer(step, tasks) {
+    const members = tasks.map((id) => resolveTask(this.project, this.state, id));
+    for (const id of tasks) this.footings.delete(id);
+    if (this.ahead || members.some(({ feature }) => !feature) || this.pick([true, false])) return;
+    this.ahead = { step, tasks, base: this.project, project: this.tried(step, members).tip };
+  }
+
+  isOnItsWay(id) {
+    return agendaOf(this.project, this.state, this.rules).includes(id);
   }
 
   /** One running step ends. With none, the wait does. */
@@ -271,6 +298,13 @@ export class World {
     const resolved = tasks.map((id) => resolveTask(this.project, this.state, id));
     const before = this.project;
     const events = session ? this.session(step, kind) : this[kind](step, resolved);
+    if (this.ahead?.step === step || this.ahead?.base !== this.project) this.ahead = undefined;
+    for (const { type, task } of events)
+      for (const [id, others] of type === 'landed' ? this.footings : [])
+        this.footings.set(
+          id,
+          others?.filter((one) => one !== task),
+        );
     for (const event of [...events, { type: 'step-ended', step }]) {
       // What moves the branch is in the journal beforehand, so no kill can part the two.
       if (this.project === before && this.meddles(12)) return this.kill();

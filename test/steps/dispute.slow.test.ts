@@ -42,6 +42,7 @@ else\n${writes('checks/sign-in.spec.ts', specFor('sign-in'))}fi; exit`;
   expect(p.sessions()).toEqual(['coder sign-in 1', 'tester sign-in 1', 'ruling sign-in 1']);
   expect(p.outputs()[2].trim().split(' ').sort()).toEqual(ids);
   expect(p.git('show', '--name-only', '--format=', '--', ':!.pawl').split('\n')).toEqual([
+    'README.md',
     'checks/fixtures.ts',
     'checks/sign-in.spec.ts',
     'feature_list.json',

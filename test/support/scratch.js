@@ -34,12 +34,15 @@ is() { [[ $PAWL_ROLE = "$1" && $PAWL_FEATURE = "\${2-$PAWL_FEATURE}" && $PAWL_AT
 `;
 
 /**
- * A bash agent that misbehaves as `script` says, and otherwise is honest. The script ends a session with `exit`. Its
- * reviewer finds nothing, unless the script names that role.
+ * A bash agent that misbehaves as `script` says, and otherwise is honest. The script ends a session with `exit`. There
+ * is no reviewer, unless the script names that role.
  */
 export function agent(script = '') {
-  const reviewer = script.includes('reviewer') ? '' : 'is reviewer && exit\n';
-  return ['--agent-command', `${PRELUDE}${reviewer}${script}\n${HONEST}`];
+  return [
+    '--agent-command',
+    `${PRELUDE}${script}\n${HONEST}`,
+    ...(script.includes('reviewer') ? [] : ['--reviews', '0']),
+  ];
 }
 
 /** `'b:a'` is the feature b, which depends on a. */

@@ -62,7 +62,7 @@ test.each([
   ['fails before it', 'test -f a.txt || exit 1; export POSTGRES_DB=$PAWL_JOB', /^withheld/],
 ])("a committed file may name the person's database too, and init.sh %s", async (_, init, seen) => {
   const p = project({ features: ['a'], files: { '.env.development': 'POSTGRES_DB=precious', 'init.sh': 'true' } });
-  const script = `is coder a 1 && { echo '${init}' > init.sh; report unfinished Next; exit; }
+  const script = `is coder && ! grep -q export init.sh && { echo '${init}' > init.sh; report unfinished Next; exit; }
     is coder && node --env-file .env.development -p process.env.POSTGRES_DB`;
   expect((await p.pawl('run', ...agent(script))).status).toBe(0);
   expect(p.outputs()[1]).toMatch(seen);

@@ -1,7 +1,8 @@
 import { readSnapshot, status, type Snapshot } from '../../api/snapshot.ts';
 import { statusOf, type Status } from '../../api/status.ts';
 import { readEvents } from '../../journal/read.ts';
-import { applyToPace, newPace, remainingOf, timeLeft } from '../../views/status/eta.ts';
+import { remainingOf } from '../../model/projection.ts';
+import { applyToPace, newPace, timeLeft } from '../../views/status/eta.ts';
 import { currentPage, print } from '../../views/terminal/page.ts';
 import type { Outlook } from '../../views/terminal/status-report.ts';
 import type { Flags } from '../flags.ts';

@@ -1,3 +1,4 @@
+import type { Project } from '../../project/project.ts';
 import type { Ending, SessionResult } from '../../protocol/job.ts';
 import { oneLine } from '../../system/text.ts';
 import { isOptional } from '../chores.ts';
@@ -11,6 +12,10 @@ export interface EndedSession {
   result: SessionResult;
   /** As it was when the session started. */
   resolved: ResolvedTask;
+  /** The further claims that a tester was given. */
+  also: ResolvedTask[];
+  /** The branch as it is now, or else the candidates that the session stood on. */
+  project: Project;
 }
 
 /** Why a session was cut short, if that was no fault of its own. */

@@ -1,7 +1,7 @@
 /** A task's way from its first session to the branch, event by event. */
 import { addTask, checkToSteady, choreOf, PLAN, REPAIR, REVIEW, SETUP, TIDY } from '../chores.ts';
 import type { EventOf, PawlEvent } from '../events.ts';
-import { isClosedChore, newRun, taskOf, type Run, type State, type Step } from '../state.ts';
+import { isClosedChore, newRun, taskOf, waitKindOf, type Run, type State, type Step } from '../state.ts';
 import type { Setback } from './parts.ts';
 import { applyToSecondLook } from './second-look.ts';
 import { forgetWork, newTask, refund, turnBack, type Task } from './task.ts';
@@ -167,7 +167,7 @@ function conclude(state: State, step: Step, event: Extract<PawlEvent, { task: st
   step.concluded = true;
   if (event.type === 'paused') return notePause(run, step, event);
 
-  const kind = step.session ? 'model' : 'checks';
+  const kind = step.session ? waitKindOf(step.session) : 'checks';
   if ((run.waits[kind]?.until ?? 0) <= step.startedAt) delete run.waits[kind];
   state.splits = state.splits.filter((group) => !group.every((id) => step.tasks.includes(id)));
   if (!step.agentStarted) return;

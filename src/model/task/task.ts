@@ -34,6 +34,8 @@ export interface Task {
   /** The feature that all this is about. */
   wording?: Wording;
   work?: Work;
+  /** The unlanded commit on which the work began, and those of its candidates that the work still waits for. */
+  standsOn?: { commit: string; tasks: string[] };
   draft?: Draft;
   repairs?: Repairs;
   /** The latest change to `repairs`, until it is proven. If it is unusable, they are as `before` again. */
@@ -152,12 +154,12 @@ function isCharged(task: Task, { reason, progressed }: Setback): boolean {
     case 'unfinished':
       return !progressed || ++task.uncharged.unfinished > FREE_TIMES;
     case 'conflict':
-      return ++task.uncharged.conflict > FREE_TIMES;
+      return !task.standsOn && ++task.uncharged.conflict > FREE_TIMES;
     case 'crash':
     case 'time-out':
       return true;
     default:
-      return !task.work?.unearned;
+      return !task.work?.unearned && !task.standsOn;
   }
 }
 

@@ -32,6 +32,8 @@ export interface PromptInput {
   project: Project;
   state: State;
   resolved: ResolvedTask;
+  /** The further claims that a tester is given. */
+  also: ResolvedTask[];
   session: SessionStart;
   /** The earlier work that the session starts from. */
   work?: Work;

@@ -43,6 +43,15 @@ export async function testerBriefing(input: PromptInput): Promise<Section[]> {
           .filter(Boolean)
           .join('\n'),
     ],
+    [
+      'Further features to prove in this session, each with a check of its own',
+      input.also
+        .map(
+          (one) =>
+            `${describe(one.feature!)}\n\nWrite ${checkFilesOf(project.checksFolder, one.id).slice(0, 2).join(', or ')}.`,
+        )
+        .join('\n\n'),
+    ],
     ['The checks to add to', duty === 'second-look' && head(read.map(withCriteria).join('\n'), ROOM.disputed)],
     ['What a reviewer found, although the check passed', task.finding && head(task.finding, ROOM.failure)],
     ['Shared steps', duty !== 'tests' && (await sharedSteps(input))],

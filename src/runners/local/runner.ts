@@ -200,10 +200,12 @@ export class LocalRunner implements Runner {
     const { worker, provisions } = await slot.prepare(job);
     provisions.model = await relay?.open(join(slot.temporary, 'model'));
     let result = undefined as SessionResult | ChecksResult | undefined;
+    let appStarted = false;
     await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'result') result = message.result;
       if (message.type === 'agents-figure') meter?.noteFigure(message.figure);
+      appStarted ||= message.type === 'app-started';
       if (message.type === 'app-failed') onAppFailed?.(message.detail);
       if (message.type === 'app-started' && this.#sandbox.sharesLoopback && kind !== 'blank')
         this.#jobs.concurrency = message.fixedPort ? 1 : Infinity;
@@ -221,7 +223,7 @@ export class LocalRunner implements Runner {
       };
       result.lacks = await lacksOf({ ...this.#shared, ...failure, variables: Object.keys(provisions.env) });
     }
-    await slot.finish(job, worker);
+    await slot.finish(job, worker, appStarted);
     this.#pool.release(slot);
     if (full) return full;
     if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);

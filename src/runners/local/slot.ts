@@ -14,7 +14,9 @@ import { matcherOf } from '../../system/globs.ts';
 import { parseLine } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
+import { BUILD_CACHES } from './build-caches.ts';
 import { Dependencies } from './dependencies.ts';
+import { workspaceOf } from './folder-copy.ts';
 import { WorkerProcess } from './worker-process.ts';
 
 /**
@@ -52,7 +54,7 @@ export class Slot {
   readonly #shared: Shared;
   readonly #workspace: string;
   readonly #checkout: Checkout;
-  readonly #dependencies?: Dependencies;
+  readonly #dependencies: Dependencies;
   #recovered?: Promise<void>;
 
   constructor(kind: SlotKind, folder: string, lock: Lock, shared: Shared) {
@@ -60,7 +62,7 @@ export class Slot {
     this.#folder = folder;
     this.#lock = lock;
     this.#shared = shared;
-    this.#workspace = join(folder, 'workspace');
+    this.#workspace = workspaceOf(folder);
     this.#checkout = new Checkout({
       ...shared,
       repository: shared.repository.whole,
@@ -68,7 +70,7 @@ export class Slot {
       gitFolder: join(folder, 'git'),
       lock: lock.fd,
     });
-    if (kind === 'gate') this.#dependencies = new Dependencies(this.#checkout, folder);
+    this.#dependencies = new Dependencies(this.#checkout, folder);
   }
 
   /** Where the job's sockets are. */
@@ -116,13 +118,15 @@ export class Slot {
   }
 
   /** After the job's worker has ended. */
-  async finish(job: Job, worker: WorkerProcess): Promise<void> {
+  async finish(job: Job, worker: WorkerProcess, appStarted: boolean): Promise<void> {
     // A sandbox's processes end with it. Without one, they have to be found.
     if (this.#shared.sandbox.sharesLoopback) await worker.sweep();
     const since = this.#agentStartedAt();
     await this.#clear();
-    this.#dependencies?.afterJob();
-    if (job.kind === 'session') await this.#save(job, since);
+    if (this.kind === 'gate') await this.#dependencies.afterGate(appStarted);
+    if (job.kind !== 'session') return;
+    await this.#save(job, since);
+    await this.#dependencies.afterSession(job);
   }
 
   close(): void {
@@ -171,15 +175,17 @@ export class Slot {
       const { ref, role, planFile, checksFolder, allowCommit, ignored } = job;
       await this.#checkout.reset(commit, { ...layout, ignored });
       if (folder) makeRealFolder(this.#workspace, folder);
+      await this.#dependencies.beforeOther(job);
       const unsaved: Unsaved = { commit, folder, ref, role, planFile, checksFolder, allowCommit };
       return writeFileSync(this.#unsavedFile, JSON.stringify(unsaved));
     }
     const only = {
-      names: DEPENDENCY_FOLDERS.map((name) => `${name}/`),
+      names: [...DEPENDENCY_FOLDERS.map((name) => `${name}/`), ...BUILD_CACHES],
       paths: [`${layout.checksFolder}/${MOUNT_PLACEHOLDER}`],
     };
     await this.#checkout.reset(commit, { ...layout, only });
-    await this.#dependencies?.beforeJob(job);
+    if (this.kind === 'gate') await this.#dependencies.beforeGate(job);
+    if (this.kind === 'proof') await this.#dependencies.beforeOther(job);
   }
 
   async #save(unsaved: Unsaved, since?: number): Promise<void> {

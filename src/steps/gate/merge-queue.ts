@@ -1,4 +1,5 @@
 import type { Context } from '../../engine/context.ts';
+import { isPlanning } from '../../model/chores.ts';
 import type { EventBody } from '../../model/events.ts';
 import { suiteOf } from '../../model/suite.ts';
 import { afterGreen, afterStaleProofs, redIn, type Tested } from '../../model/task/blame.ts';
@@ -9,16 +10,20 @@ import { shapeOf } from '../../plan/graph.ts';
 import type { Project } from '../../project/project.ts';
 import type { CheckResult } from '../../protocol/job.ts';
 import { bothOf } from '../../system/promises.ts';
+import { checkCandidates, withoutKnown } from '../known.ts';
 import { findingOn } from '../planning.ts';
 import { buildBatch, requestFor, type Batch, type BatchMember } from './batch.ts';
 import { staleMembers } from './comparisons.ts';
 import { trySamples } from './project-check.ts';
+import { Prospect } from './prospect.ts';
 import { judge } from './verdict.ts';
 
 /** A batch that is being tested, as the one behind it sees it. */
 interface InLine {
   /** What the branch will be if it passes. */
   tip: Promise<Project>;
+  /** With those before it, its candidates, once each has passed its own check. */
+  promising: Promise<string[]>;
   /** Whether the branch did become that. */
   held: Promise<boolean>;
 }
@@ -34,20 +39,27 @@ export class MergeQueue {
 
   async test(step: string, ids: string[]): Promise<void> {
     const { project } = this.#context.head;
-    const ahead = this.#last ?? { tip: Promise.resolve(project), held: Promise.resolve(true) };
+    const ahead = this.#last ?? {
+      tip: Promise.resolve(project),
+      promising: Promise.resolve([]),
+      held: Promise.resolve(true),
+    };
     const built = this.#build(ahead, ids);
-    const verdict = built.then((parts) => this.#judge(step, ahead, parts));
+    const prospect = new Prospect(this.#context, ahead.promising);
+    const verdict = built.then((parts) => this.#judge(step, ahead, prospect, parts));
     const own: InLine = {
       tip: built.then(
         ({ tip }) => tip,
         () => project,
       ),
+      promising: prospect.promising,
       held: verdict.catch(() => false),
     };
     this.#last = own;
     try {
       await verdict;
     } finally {
+      prospect.end();
       if (this.#last === own) this.#last = undefined;
     }
   }
@@ -67,15 +79,19 @@ export class MergeQueue {
   async #judge(
     step: string,
     ahead: InLine,
+    prospect: Prospect,
     { base, batch, tip }: { base: Project; batch: Batch; tip: Project },
   ): Promise<boolean> {
     const context = this.#context;
     const { members, unmergeable } = batch;
     const pointless = new AbortController();
-    void ahead.held.then((held) => held || pointless.abort());
+    void ahead.held.then((held) => held || (pointless.abort(), prospect.end()));
 
     const tested: Tested = { step, base, tip, members };
-    const checks = suiteOf(tip, context.state, members);
+    const suite = suiteOf(tip, context.state, members);
+    const checks = members.every(({ id }) => isPlanning(id))
+      ? await withoutKnown(context, context.state.audited, tip, suite)
+      : suite;
     const { works, ...request } = requestFor(tested);
     // What a batch ahead installed is not this one's to trust.
     const trusted = base.commit === context.head.project.commit ? works : undefined;
@@ -84,9 +100,13 @@ export class MergeQueue {
       members.length === 0
         ? []
         : await bothOf(
-            context
-              .check(step, { ...request, works: trusted, checks }, pointless.signal)
-              .then((outcome) => ((!outcome || redIn(outcome)) && isRed.abort(), outcome)),
+            checkCandidates(
+              context,
+              tested,
+              { ...request, works: trusted, checks },
+              pointless.signal,
+              prospect.watch(tested, checks),
+            ).then((outcome) => ((!outcome || redIn(outcome)) && (isRed.abort(), prospect.end()), outcome)),
             staleMembers(context, tested, isRed.signal),
           );
     if (!(await ahead.held)) return false;

@@ -10,6 +10,7 @@ import { bothOf } from '../../system/promises.ts';
 import { buildBatch, requestFor } from '../gate/batch.ts';
 import { runOldTests } from '../gate/comparisons.ts';
 import { judge } from '../gate/verdict.ts';
+import { checkCandidates } from '../known.ts';
 import { subjectsOf } from './subjects.ts';
 import { seeThemFail } from './without.ts';
 
@@ -87,7 +88,7 @@ async function runWithWork(
   tested: Tested,
   checks: Check[],
 ): Promise<{ events?: EventBody[]; results?: CheckResult[] }> {
-  const result = await context.check(tested.step, { ...requestFor(tested), checks });
+  const result = await checkCandidates(context, tested, { ...requestFor(tested), checks });
   if (!result) return { events: [] };
   return { events: await judge(context, tested, checks, result), results: result.kind === 'ran' ? result.results : [] };
 }

@@ -10,7 +10,7 @@ import type { Conclusion, SessionTree } from './tree.ts';
 
 export async function inspectBuilder(context: Context, ended: EndedSession, tree: SessionTree): Promise<Conclusion> {
   const { saved, taken, leftOut, changed } = tree;
-  const event = afterNoWork(ended, context.head.project, { saved, progressed: changed });
+  const event = afterNoWork(ended, ended.project, { saved, progressed: changed });
   if (event) return { events: [event] };
 
   const { work, progressed, dropped } = await takeWork(context, ended, taken);

@@ -2,6 +2,7 @@ import type { Context } from '../../engine/context.ts';
 import { nameOf } from '../../model/chores.ts';
 import { resolveTask } from '../../model/task/resolve.ts';
 import type { Task } from '../../model/task/task.ts';
+import { loadProject } from '../../project/load.ts';
 import { readObjects } from '../../repo/objects.ts';
 import { conclude } from './session.ts';
 
@@ -11,8 +12,17 @@ export async function salvage(context: Context): Promise<void> {
   // The sessions that a killed run left open count as interrupted, with the work that they had done by then.
   for (const [step, { session, concluded }] of context.state.steps) {
     if (session && !concluded && (await context.repository.resolve(session.commit))) {
-      const resolved = resolveTask(context.head.project, context.state, session.task);
-      await conclude(context, step, session, { ending: { kind: 'interrupted' } }, resolved);
+      const { repository, settings, state, head } = context;
+      const project = session.standsOn ? await loadProject(repository, session.base, settings) : head.project;
+      const resolved = resolveTask(project, state, session.task);
+      await conclude(context, {
+        step,
+        session,
+        result: { ending: { kind: 'interrupted' } },
+        resolved,
+        also: [],
+        project,
+      });
     }
     context.record({ type: 'step-ended', step });
   }

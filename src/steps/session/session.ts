@@ -1,16 +1,19 @@
 import { jobBasics } from '../../engine/checker.ts';
 import type { Context } from '../../engine/context.ts';
+import { aheadFor } from '../../model/ahead.ts';
 import { nameOf } from '../../model/chores.ts';
 import type { SessionStart } from '../../model/events.ts';
+import { isWaiting, waitKindOf } from '../../model/state.ts';
+import type { EndedSession } from '../../model/task/ending.ts';
 import { dutyOf, isLastAttempt, startingWork } from '../../model/task/next.ts';
 import type { Work } from '../../model/task/parts.ts';
 import { resolveTask, wordingOf, type ResolvedTask } from '../../model/task/resolve.ts';
 import { sideOf } from '../../model/task/task.ts';
-import { mayOpenPages } from '../../project/project.ts';
+import { mayOpenPages, type Project } from '../../project/project.ts';
 import { trailersFor } from '../../project/trailers.ts';
 import { labelOf } from '../../protocol/agents.ts';
 import { budgetUsedBy } from '../../protocol/budget.ts';
-import type { Role, SessionJob, SessionResult } from '../../protocol/job.ts';
+import type { Role, SessionJob } from '../../protocol/job.ts';
 import { isGuide, LARGEST_BRIEF, PROMPTS_FOLDER, refNameOf } from '../../protocol/layout.ts';
 import { writeCommit, type Edit } from '../../repo/commit.ts';
 import type { Repository } from '../../repo/repository.ts';
@@ -30,13 +33,20 @@ const MOST_NAMED = 50;
 const LARGEST_PROMPT = LARGEST_BRIEF + 100_000;
 
 /** One session: lay out its workspace, brief it, let it run, and take from its tree what its role may change. */
-export async function runSession(context: Context, step: string, id: string, role: Role): Promise<void> {
-  const { repository, settings, rules, state } = context;
-  const { project } = context.head;
+export async function runSession(context: Context, step: string, tasks: string[], role: Role): Promise<void> {
+  const [id = '', ...others] = tasks;
+  const { repository, settings, rules, state, head } = context;
+  const ahead = aheadFor({ project: head.project, state, rules, ahead: context.ahead }, id);
+  const { project } = ahead ?? head;
   const resolved = resolveTask(project, state, id);
   const { task, feature } = resolved;
   const lastAttempt = isLastAttempt(resolved, role, rules.attempts);
-  const agent = withModel(agentFor(settings, role, lastAttempt), context.env);
+  const fallback = isWaiting(state, 'model', Date.now()) || undefined;
+  const agent = withModel(
+    agentFor(settings, role, fallback ? 'fallback' : lastAttempt ? 'lastAttempt' : undefined),
+    context.env,
+  );
+  const also = others.map((other) => resolveTask(project, state, other));
 
   const work = startingWork(resolved, role, lastAttempt);
   const session: SessionStart = {
@@ -48,9 +58,14 @@ export async function runSession(context: Context, step: string, id: string, rol
     agent: labelOf(agent),
     metered: agent.provider !== undefined,
     ref: `refs/pawl/attempts/${refNameOf(id)}/${step}`,
+    fallback,
+    also: also.length > 0 ? also.map((one) => ({ task: one.id, wording: wordingOf(one.feature!) })) : undefined,
     resumed: work !== undefined,
-    ...(await layOut(context, resolved, role, work)),
+    standsOn: ahead?.tasks,
+    ...(await layOut(repository, project, resolved, role, work)),
   };
+  // What it stands on may have landed while its workspace was laid out.
+  if (head.project.commit === session.base) session.standsOn = undefined;
   context.record({ type: 'session-started', step, session });
 
   const job: SessionJob = {
@@ -60,13 +75,14 @@ export async function runSession(context: Context, step: string, id: string, rol
     feature: feature?.id,
     attempt: session.attempt,
     ...(role === 'tester'
-      ? await assignmentOf(repository, project, resolved, session)
+      ? await assignmentOf(repository, project, [resolved, ...also], session)
       : { variables: {}, subjects: [] }),
     prompt: await promptFor({
       repository,
       project,
       state,
       resolved,
+      also,
       session,
       work,
       attempts: rules.attempts,
@@ -83,6 +99,7 @@ export async function runSession(context: Context, step: string, id: string, rol
     ignored: await repository.personalRules('ignore'),
     allowCommit: settings.allowCommit,
     budget: rules.budget && rules.budget - budgetUsedBy({ usd: state.run.spent, tokens: state.run.tokens }),
+    handOverAt: settings.handOverAt,
     sessionTimeout: settings.sessionTimeout,
     idleTimeout: settings.idleTimeout,
   };
@@ -93,10 +110,10 @@ export async function runSession(context: Context, step: string, id: string, rol
     );
   }
   const result = await context.runner.run(job, context.watch(step));
-  await conclude(context, step, session, result, resolved);
+  await conclude(context, { step, session, result, resolved, also, project: ahead?.project ?? head.project });
 
   const { ending } = result;
-  if (ending.kind === 'limit') context.waitFor('model', gistOf(ending.detail), ending.until);
+  if (ending.kind === 'limit') context.waitFor(waitKindOf(session), gistOf(ending.detail), ending.until);
   if (ending.kind === 'unable') context.couldNotRun(ending);
   if (ending.kind === 'refused') {
     throw new UserError(
@@ -107,16 +124,11 @@ export async function runSession(context: Context, step: string, id: string, rol
 }
 
 /** Records what comes of a session that has ended. */
-export async function conclude(
-  context: Context,
-  step: string,
-  session: SessionStart,
-  result: SessionResult,
-  resolved: ResolvedTask,
-): Promise<void> {
+export async function conclude(context: Context, ended: EndedSession): Promise<void> {
+  const { step, session, resolved } = ended;
   const tree = await sessionTree(context.repository, session);
   const inspect = session.role === 'tester' ? inspectTester : inspectBuilder;
-  const { events, dropped = [] } = await inspect(context, { step, session, result, resolved }, tree);
+  const { events, dropped = [] } = await inspect(context, ended, tree);
   const files = [...tree.leftOut, ...dropped];
   // An empty list says that what an earlier session was told no longer holds.
   const outdates = events[0]!.type !== 'paused' && resolved.task.leftOut[sideOf(session.role)];
@@ -132,13 +144,12 @@ export async function conclude(
 }
 
 async function layOut(
-  context: Context,
+  repository: Repository,
+  project: Project,
   resolved: ResolvedTask,
   role: Role,
   work?: Work,
 ): Promise<Pick<SessionStart, 'base' | 'commit' | 'conflicts'>> {
-  const { repository } = context;
-  const { project } = context.head;
   let base = project.commit;
   let merged = await rebase(repository, work, base);
   if (role === 'tester' && merged.conflicts.length > 0) merged = await rebase(repository, work, (base = work!.base));

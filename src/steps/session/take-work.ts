@@ -29,8 +29,7 @@ export async function takeWork(
   taken: string,
 ): Promise<Built & { dropped: LeftOut[] }> {
   const { repository, settings } = context;
-  const { project } = context.head;
-  const { session, resolved, result } = ended;
+  const { session, resolved, result, project } = ended;
   const { base, role } = session;
 
   const changes = await repository.changes(base, taken);

@@ -16,19 +16,24 @@ const MOST_NAMED = 200;
 export async function assignmentOf(
   repository: Repository,
   project: Project,
-  resolved: ResolvedTask,
+  tasks: ResolvedTask[],
   { duty, base, commit }: SessionStart,
 ): Promise<Pick<SessionJob, 'feature' | 'variables' | 'subjects'>> {
+  const resolved = tasks[0]!;
   const { id: own, task, feature, read } = resolved;
   const idsOf = (checks: string[]): string[] => checks.map((check) => featureOfCheck(project, check) ?? own);
-  const ids = { check: [own], ruling: idsOf(task.dispute?.checks ?? []), 'second-look': idsOf(read), tests: idsOf([]) }[
-    duty!
-  ];
+  const ids = {
+    check: tasks.map(({ id }) => id),
+    ruling: idsOf(task.dispute?.checks ?? []),
+    'second-look': idsOf(read),
+    tests: idsOf([]),
+  }[duty!];
 
   const subjects: Subject[] = [];
   for (const [index, id] of ids.entries()) {
-    const subject: Subject = { id, criteria: criteriaFor(project, id, resolved) };
-    if (index < MOST_TESTBEDS && !(id === own && resolved.chore)) {
+    const subject: Subject = { id, criteria: criteriaFor(project, id, tasks.find((one) => one.id === id) ?? resolved) };
+    if (resolved.claimed && index > 0) subject.without = subjects[0]!.without;
+    else if (index < MOST_TESTBEDS && !(id === own && resolved.chore)) {
       const absent = resolved.claimed ? undefined : await commitWithout(repository, project, id, resolved);
       subject.without = await withoutWork(repository, project, commit, absent === project.commit ? base : absent);
     }
@@ -38,6 +43,7 @@ export async function assignmentOf(
   return {
     feature: duty === 'second-look' && !ids.includes(own) ? ids[0] : feature?.id,
     variables: {
+      ...(tasks.length > 1 && { PAWL_ALSO: ids.slice(1).join(' ') }),
       ...(duty === 'ruling' && { PAWL_DISPUTED: ids.join(' ') }),
       ...(duty === 'second-look' && { PAWL_SECOND_LOOK: ids.join(' ') }),
       ...(isAsked && { PAWL_CHANGED_TESTS: task.work!.tests!.files.slice(0, MOST_NAMED).join('\n') }),

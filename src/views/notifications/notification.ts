@@ -21,7 +21,10 @@ function triggerOf(event: PawlEvent): [Trigger, string] | undefined {
     case 'blocked':
       return ['blocked', `${nameOf(event.task)} is blocked. ${event.text}`];
     case 'waiting':
-      return ['limit', `waiting until ${new Date(event.until).toLocaleString()}. ${event.reason}`];
+      return [
+        'limit',
+        `${event.instead ? `going on with ${event.instead}` : 'waiting'} until ${new Date(event.until).toLocaleString()}. ${event.reason}`,
+      ];
     case 'run-ended':
       if (event.outcome === 'done') return ['done', event.message];
       if (event.outcome.startsWith('out-of-')) return ['limit', event.message];

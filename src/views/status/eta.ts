@@ -1,5 +1,4 @@
 /** The time left, from how fast this run has lately landed features. A browser can bundle it. */
-import type { FeatureState } from '../../api/status.ts';
 import { choreOf, PLAN } from '../../model/chores.ts';
 import type { PawlEvent } from '../../model/events.ts';
 
@@ -24,7 +23,7 @@ export function newPace(): Pace {
 export function applyToPace(pace: Pace, event: PawlEvent): void {
   if (event.type === 'run-started') {
     Object.assign(pace, newPace(), { marks: [event.at] });
-  } else if (event.type === 'waiting' && event.until > pace.waitsUntil) {
+  } else if (event.type === 'waiting' && !event.instead && event.until > pace.waitsUntil) {
     pace.waited += event.until - Math.max(event.at, pace.waitsUntil);
     pace.waitsUntil = event.until;
   } else if (event.type === 'landed' && event.task === PLAN) {
@@ -32,11 +31,6 @@ export function applyToPace(pace: Pace, event: PawlEvent): void {
   } else if (event.type === 'landed' && !choreOf(event.task)) {
     pace.marks = [...pace.marks.slice(-KEPT_LANDINGS), workingTime(pace, event.at)];
   }
-}
-
-/** How many features a run has yet to land. */
-export function remainingOf(features: { state: FeatureState }[]): number {
-  return features.filter(({ state }) => state === 'todo' || state === 'working' || state === 'claimed').length;
 }
 
 /** Milliseconds until `remaining` more features have landed. Nothing until there are landings to judge by. */

@@ -63,7 +63,9 @@ export function sessionLine(step: string, { state }: ViewState): EventLine | und
   const { session, machine } = state.steps.get(step) ?? {};
   if (!session) return undefined;
   const attempt = session.attempt > 1 ? `, attempt ${session.attempt}` : '';
-  const text = `${named(session.task)}${attempt}${machine ? ` on ${oneLine(machine)}` : ''}`;
+  const names = [session, ...(session.also ?? [])].map(({ task }) => named(task)).join(', ');
+  const footing = session.standsOn ? `, on top of ${listed(session.standsOn.map(named), 2)}` : '';
+  const text = `${names}${attempt}${footing}${machine ? ` on ${oneLine(machine)}` : ''}`;
   return { tone: 'quiet', label: session.role, text };
 }
 
@@ -180,7 +182,9 @@ function runLine(event: PawlEvent, view: ViewState): EventLine | undefined {
       return event.total > 0 ? { tone: 'warning', label: 'dropped', text } : undefined;
     }
     case 'waiting':
-      return { tone: 'warning', label: 'waiting', text: waitText(event, event.at) };
+      return event.instead
+        ? { tone: 'warning', label: 'fallback', text: `${oneLine(event.instead)} goes on ${waitText(event, event.at)}` }
+        : { tone: 'warning', label: 'waiting', text: waitText(event, event.at) };
     case 'workers':
       return workers(event, view.state.run.workers);
     case 'host-denied': {

@@ -1,10 +1,12 @@
 /** The part of the screen that is drawn again and again. It never has more lines or columns than the terminal. */
+import { projectedCost } from '../../model/projection.ts';
+import { waitsOf } from '../../model/state.ts';
 import { costText, count, dollars, oneLine } from '../../system/text.ts';
 import { timeLeft } from '../status/eta.ts';
 import { bar } from './bar.ts';
 import { columnsOf, fit } from './layout.ts';
 import { stepLines } from './steps.ts';
-import { bold, dim, facts, warning } from './style.ts';
+import { bold, dim, facts, projection, warning } from './style.ts';
 import { elapsed, estimate, waitText } from './time.ts';
 import type { ViewState } from './view-state.ts';
 
@@ -42,8 +44,8 @@ function draftLines({ drafted, state }: ViewState, room: number): string[] {
   ];
 }
 
-function alertsOf({ state: { run } }: ViewState, now: number): string[] {
-  const waits = Object.values(run.waits).filter(({ until }) => until > now);
+function alertsOf({ state }: ViewState, now: number): string[] {
+  const [{ run }, waits] = [state, waitsOf(state, now)];
   return [
     ...waits.map((wait) => `waiting ${waitText(wait, now)}`),
     ...(run.workers?.problem ? [oneLine(run.workers.problem)] : []),
@@ -57,12 +59,14 @@ function progressLine({ state, pace, progress }: ViewState, now: number, width: 
   const tasks = [...state.tasks.values()];
   const asking = tasks.filter(({ blocked, skipped }) => blocked && !skipped).length;
   const aside = asking + tasks.filter(({ skipped }) => skipped).length;
-  const left = progress && timeLeft(pace, progress.total - progress.passing - aside, now);
+  const remaining = progress ? progress.total - progress.passing - aside : 0;
+  const [left, projected] = [timeLeft(pace, remaining, now), projectedCost(state.run, remaining)];
   const [text = ''] = facts(
     bold(progress ? `${progress.passing}/${progress.total} passing` : 'Planning'),
     asking > 0 && warning(`${asking} for you`),
     costText(spent, unknownCosts > 0).replace(/^unknown/, 'cost unknown') +
       (budget === undefined ? '' : dim(` of ${dollars(budget)}`)),
+    projected !== undefined && projection(projected, budget),
     left === undefined ? dim(elapsed(now - started!.at)) : estimate(left),
   )(Infinity);
   const barWidth = Math.min(Math.floor(width / 4), width - columnsOf(text) - 1);

@@ -1,5 +1,5 @@
 import type { Status } from '../../api/status.ts';
-import { costText, count, listed, oneLine, shellWord } from '../../system/text.ts';
+import { costText, count, dollars, listed, oneLine, shellWord } from '../../system/text.ts';
 import { advice, command } from './advice.ts';
 import { featureList } from './feature-list.ts';
 import { paragraphs } from './layout.ts';
@@ -7,7 +7,7 @@ import type { Page } from './page.ts';
 import { caveatRows, featuresRow, idsOf } from './plan-rows.ts';
 import { requestLines } from './requests.ts';
 import { stepLines } from './steps.ts';
-import { accent, facts, row, warning } from './style.ts';
+import { accent, facts, projection, row, warning } from './style.ts';
 import { estimate, moment, waitText } from './time.ts';
 
 /** What the journal adds to a Status. */
@@ -34,11 +34,21 @@ export function statusReport(status: Status, outlook: Outlook, page: Page): stri
   );
 }
 
-function liveRows({ waiting, workers }: Status, { now, timeLeft }: Outlook, page: Page): string[] {
+function liveRows({ waiting, workers, projected }: Status, { now, timeLeft }: Outlook, page: Page): string[] {
   const { width } = page;
   const { machines = [], problem } = workers ?? {};
   return [
     ...row('Run', facts(accent('running'), timeLeft !== undefined && estimate(timeLeft)), width),
+    ...(projected
+      ? row(
+          'Projected',
+          facts(
+            projection(projected.usd, projected.budget),
+            projected.budget !== undefined && `${dollars(projected.budget)} budget`,
+          ),
+          width,
+        )
+      : []),
     ...waiting.flatMap((wait) => row('Waiting', warning(waitText(wait, now)), width)),
     ...(machines.length > 0 ? row('Workers', oneLine(listed(machines, 10), 300), width) : []),
     ...(problem ? row('Workers', (room) => advice(problem, { ...page, width: room }), width) : []),

@@ -1,7 +1,7 @@
 /** The look that every report shares. `styleText` honours NO_COLOR and FORCE_COLOR, and leaves a pipe plain. */
 import { styleText } from 'node:util';
 import { choreOf, nameOf } from '../../model/chores.ts';
-import { oneLine } from '../../system/text.ts';
+import { dollars, oneLine } from '../../system/text.ts';
 import { hang, pack, type Body } from './layout.ts';
 
 export type Paint = (text: string) => string;
@@ -41,4 +41,9 @@ export function titled(task: string, title: string): string {
 
 export function shortCommit(commit: string): string {
   return oneLine(commit).slice(0, 7);
+}
+
+/** What the plan will cost, as a warning if the budget will not do. */
+export function projection(usd: number, budget = Infinity): string {
+  return (usd > budget ? warning : dim)(`about ${dollars(usd)} in all`);
 }

@@ -6,7 +6,7 @@ import { tail } from '../../system/text.ts';
 import type { CheckAttempt, CheckRun } from './kind.ts';
 import { CHECK_KINDS } from './kinds.ts';
 import type { Stand } from './stand.ts';
-import { whenMostlyWaiting, widthFor } from './width.ts';
+import { busyMs, widthFor } from './width.ts';
 
 const MOST_EVIDENCE = 6;
 const LARGEST_EVIDENCE = 20_000_000;
@@ -21,7 +21,6 @@ export class Replay {
   readonly #stand: Stand;
   readonly #options: ReplayOptions;
   readonly #results = new Map<string, CheckResult>();
-  readonly #handBack = new AbortController();
   readonly #signal: AbortSignal;
   #failed = false;
   /** The app has exited, or has been in the hands of a check that runs alone. */
@@ -31,7 +30,7 @@ export class Replay {
   constructor(stand: Stand, options: ReplayOptions) {
     this.#stand = stand;
     this.#options = options;
-    this.#signal = AbortSignal.any([stand.assignment.signal, this.#handBack.signal]);
+    this.#signal = stand.assignment.signal;
   }
 
   async run(given: Check[]): Promise<CheckResult[]> {
@@ -50,20 +49,9 @@ export class Replay {
     await this.#inTurn(project.map((check) => ({ ...check, alone: check.alone || isServing })));
 
     const again = this.#takeBack(crowd.length > 0 ? first.filter((check) => check.last && !check.alone) : []);
-    const stopWatching = this.#options.width
-      ? undefined
-      : whenMostlyWaiting(
-          checks.length,
-          () => this.#results.size,
-          () => this.#handBack.abort(),
-        );
-    try {
-      if (first.length > 0 && crowd.length > 0 && !this.#stopped) await this.#stand.freshApp();
-      await this.#together(crowd);
-      await this.#inTurn([...again, ...rest.filter((check) => !crowd.includes(check))]);
-    } finally {
-      stopWatching?.();
-    }
+    if (first.length > 0 && crowd.length > 0 && !this.#stopped) await this.#stand.freshApp();
+    await this.#timed(crowd);
+    await this.#inTurn([...again, ...rest.filter((check) => !crowd.includes(check))]);
 
     for (const { file, evidence } of pictured) {
       const result = this.#results.get(file);
@@ -84,6 +72,22 @@ export class Replay {
       const result = this.#results.get(file);
       return !this.#stopped && result?.status === 'passed' && !result.quirk && this.#results.delete(file);
     });
+  }
+
+  /** Checks share a browser and an app, so the processor's time can only be shared out among them. */
+  async #timed(crowd: Check[]): Promise<void> {
+    if (crowd.length === 0) return;
+    if (this.#isSpoiled && !this.#stopped) await this.#freshApp();
+    const before = busyMs();
+    await this.#together(crowd);
+    const results = crowd.flatMap(({ file }) => this.#results.get(file) ?? []);
+    const each = (busyMs() - before) / results.length;
+    for (const result of results) result.processorMs = each;
+  }
+
+  async #freshApp(): Promise<void> {
+    await this.#stand.freshApp();
+    this.#isSpoiled = false;
   }
 
   /** Those that share the app, and then those that need it to themselves. */
@@ -127,7 +131,8 @@ export class Replay {
   /** Decides what a failure means, by running the check again, each time alone on a fresh app. */
   async #settle(check: Check, failure: CheckAttempt, failedAlone: boolean, appDied: boolean): Promise<void> {
     // Once one failure is certain the verdict is too, and the others only need sorting.
-    let retries = failure.status === 'invalid' ? 0 : Math.min(check.retries, this.#failed ? 1 : Infinity);
+    let retries =
+      failure.status === 'invalid' ? 0 : Math.min(check.retries, this.#failed ? Number(!check.disputable) : Infinity);
     // A failure that was alone already counts as one of them, unless that would leave no second chance at all.
     if (failedAlone && retries > 1) retries--;
     // Tracing slows a run down, and one trace is enough.
@@ -176,6 +181,6 @@ export class Replay {
       return name;
     });
     this.#results.set(attempt.file, { ...attempt, evidence, quirk });
-    emit({ type: 'checked', file: attempt.file });
+    emit({ type: 'checked', file: attempt.file, passed: attempt.status === 'passed' });
   }
 }

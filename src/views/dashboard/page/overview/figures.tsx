@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { remainingOf } from '../../../../model/projection.ts';
 import { formatDuration } from '../../../../system/duration.ts';
 import { costText, count, dollars } from '../../../../system/text.ts';
-import { remainingOf, timeLeft } from '../../../status/eta.ts';
+import { timeLeft } from '../../../status/eta.ts';
 import type { Overview } from '../../overview.ts';
 import { STATE_NAMES, tally } from '../parts/state.tsx';
 import { dayAndTime, useNow } from '../parts/time.tsx';
@@ -10,7 +11,7 @@ import { hrefOf } from '../route.ts';
 const MINUTE = 60_000;
 
 export function Figures({ overview }: { overview: Overview }): ReactNode {
-  const { passing, total, features, spent, unknownCosts, run } = overview;
+  const { passing, total, features, spent, unknownCosts, projected, run } = overview;
   const states = tally(features);
   const weak = features.filter(({ proof }) => proof?.against === 'blank').length;
   const budget = run.limits?.budget;
@@ -46,6 +47,7 @@ export function Figures({ overview }: { overview: Overview }): ReactNode {
             {costText(run.spent, run.unknownCosts > 0)} of this run's {dollars(budget)}
           </p>
         )}
+        {projected && <p>About {dollars(projected.usd)} for the whole run</p>}
         {spent > 0 && passing > 0 && unknownCosts === 0 && <p>{dollars(spent / passing)} a proven feature</p>}
         {unknownCosts > 0 && <p>{count(unknownCosts, 'session')} with no known price</p>}
       </div>
