@@ -3,7 +3,6 @@ import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { findChromium } from '../dist/sandbox/chromium.js';
-import { which } from '../dist/system/files.js';
 import { agent, checksOf, ROOT } from '../test/support/scratch.js';
 import { report, s, stepTimes, timed, times, withProject } from './measure.js';
 
@@ -47,17 +46,13 @@ export function verify() {
     const pawl = await timed(() => project.pawl('verify'));
     report('pawl verify, 200 small checks', s(pawl));
     symlinkSync(join(ROOT, 'node_modules'), join(project.dir, 'node_modules'));
-    const compare = async (label, executablePath, workers) => {
-      if (!executablePath) return report(label, 'needs chromium on PATH');
-      const webServer = { command: 'node server.js', port: 19_876, env: { PORT: '19876' } };
-      const config = { webServer, workers, use: { launchOptions: { executablePath } } };
-      project.write({ 'playwright.config.js': `module.exports = ${JSON.stringify(config)}` });
-      const took = await timed(() =>
-        spawnSync('node_modules/.bin/playwright', ['test'], { cwd: project.dir, env: project.env }),
-      );
-      report(label, s(took), `Pawl is ${times(took / pawl)} as fast`);
-    };
-    await compare("playwright test, on Debian's chromium", which('chromium', project.env));
-    await compare("the same on Pawl's browser, with all cores", await findChromium(project.env), '100%');
+    const launchOptions = { executablePath: await findChromium(project.env) };
+    const webServer = { command: 'node server.js', port: 19_876, env: { PORT: '19876' } };
+    const config = { webServer, workers: '100%', use: { launchOptions } };
+    project.write({ 'playwright.config.js': `module.exports = ${JSON.stringify(config)}` });
+    const took = await timed(() =>
+      spawnSync('node_modules/.bin/playwright', ['test'], { cwd: project.dir, env: project.env }),
+    );
+    report("playwright test, on Pawl's browser and all cores", s(took), `Pawl takes ${times(pawl / took)} that`);
   });
 }

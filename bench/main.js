@@ -1,12 +1,12 @@
-// `npm run bench` runs them all, which takes about 35 minutes. `npm run bench -- NAME…` runs some.
+// `npm run bench` runs them all, which takes over an hour. `npm run bench -- NAME…` runs some.
 import { availableParallelism, cpus } from 'node:os';
+import * as app from './app.js';
 import * as checks from './checks.js';
 import { dashboard } from './dashboard.js';
 import * as overhead from './overhead.js';
-import { large, machines, small } from './schedule.js';
-import * as workspaces from './workspaces.js';
+import * as schedule from './schedule.js';
 
-const all = { small, large, machines, ...checks, ...overhead, ...workspaces, dashboard };
+const all = { ...app, ...schedule, ...checks, ...overhead, dashboard };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(all);
 const unknown = names.find((name) => !Object.hasOwn(all, name));
 if (unknown) {

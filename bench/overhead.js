@@ -36,6 +36,18 @@ export async function feature() {
   });
 }
 
+export function claims() {
+  const features = ids(200).map((id) => ({ id, passes: true }));
+  const files = Object.fromEntries(ids(200).map((id) => [`${id}.txt`, '']));
+  const script =
+    'is reviewer && exit; mkdir -p checks; for id in $PAWL_ALSO; do echo "test -f $id.txt" > checks/$id.sh; done';
+  return withProject({ features, files }, async (project) => {
+    const took = await timed(() => project.pawl('run', ...agent(script)));
+    const [all, testers] = [{ reviews: true }, {}].map((which) => project.sessions(which).length);
+    report('200 claims', `${testers} testers`, `${all - testers} reviewers`, s(took));
+  });
+}
+
 export function prompt() {
   const features = ids(999).map((id) => ({ id, passes: true }));
   const notes = features.map(({ id }) => `## ${id}: Feature ${id}\n${`Note on ${id}. `.repeat(22)}\n`).join('\n');

@@ -11,7 +11,7 @@ const SEEDS = (process.env.SEEDS ?? '101,102,103,104,105,106,107,108,109,110').s
 function buildTime(features, jobs, { files, flags = [] } = {}) {
   const durations = Object.fromEntries(features.map(({ id, seconds }) => [`seconds/${id}`, String(seconds)]));
   const plan = features.map(({ id, depends_on }) => ({ id, depends_on }));
-  const args = ['run', '-j', String(jobs), ...flags, ...agent('sleep $(<seconds/$PAWL_FEATURE)')];
+  const args = ['run', '-j', String(jobs), ...flags, ...agent('is reviewer && exit; sleep $(<seconds/$PAWL_FEATURE)')];
   return withProject(
     { features: plan, files: { ...checksOf(...features.map(({ id }) => id)), ...durations, ...files } },
     (project) => timed(() => project.pawl(...args)),
@@ -25,17 +25,35 @@ function compare(label, took, features, jobs, gate = 0) {
 }
 
 /** One small build says little, since a tenth of a second can change which feature gets a slot. */
-export async function small() {
+async function smallBuilds(timeOf) {
   for (const jobs of [4, 8]) {
     const builds = [];
     for (const seed of SEEDS) {
       const features = graph(seed, 24, 2, 10);
-      builds.push(compare(`24 features, seed ${seed}, -j ${jobs}`, await buildTime(features, jobs), features, jobs));
-      if (seed === SEEDS[0]) compare('  the same in ralph-tui', await ralphTime(features, jobs), features, jobs);
+      builds.push(compare(`24 features, seed ${seed}, -j ${jobs}`, await timeOf(features, jobs), features, jobs));
     }
-    const mean = (time) => times(builds.reduce((sum, build) => sum + build[time] / build.ideal, 0) / builds.length);
-    report(`The mean at -j ${jobs}`, `${mean('took')} ideal`, `blind is ${mean('blind')} ideal`);
+    const mean = (time) => times(builds.reduce((sum, build) => sum + build.took / build[time], 0) / builds.length);
+    report(`The mean at -j ${jobs}`, `${mean('ideal')} ideal`, `${mean('blind')} blind`);
   }
+}
+
+export function small() {
+  return smallBuilds(buildTime);
+}
+
+export function ralph() {
+  return smallBuilds(ralphTime);
+}
+
+/** One job, with a gate half as long as a session. */
+export async function chain() {
+  const features = Array.from({ length: 20 }, (_, at) => ({
+    id: `f${at}`,
+    depends_on: at ? [`f${at - 1}`] : [],
+    seconds: 6,
+  }));
+  const took = await buildTime(features, 1, { files: { 'checks/_project.sh': '[ ! -f f0.txt ] || sleep 3' } });
+  report('A chain of 20 sessions of 6 s, a 3 s gate', s(took), `${times(took / 120)} the sessions' own time`);
 }
 
 export async function large() {

@@ -6,7 +6,11 @@ import { agent, checksOf, project, serve, until } from '../support/project.ts';
 async function held(features, files = {}) {
   let open;
   const opened = new Promise((resolve) => (open = resolve));
-  const port = await serve(async ({ url }, response) => (url === '/open' ? open() : await opened, response.end()));
+  const port = await serve(async ({ url }, response) => {
+    if (url === '/open') open();
+    await opened;
+    response.end();
+  });
   const check = `[ ! -f a.txt ] || curl -s 127.0.0.1:${port}/wait; test ! -f bug`;
   const p = project({ features, files: { 'checks/_project.sh': check, ...files }, settings: { services: [port] } });
   return { p, open, opens: `is coder b && curl -s 127.0.0.1:${port}/open\n` };
