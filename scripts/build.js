@@ -13,6 +13,7 @@ for (const folder of ['dist', 'bin']) rmSync(folder, { recursive: true, force: t
 run('node_modules/.bin/tsc');
 for (const asset of [
   'roles/prompts',
+  'api/attached/SKILL.md',
   'project/replay.mjs',
   'worker/fetch-through-proxy.cjs',
   'worker/playwright/chromium.sh',

@@ -3,6 +3,8 @@ import type { RunOptions } from './api/options.ts';
 import { runProject } from './api/run.ts';
 import { Notifier } from './views/notifications/notifier.ts';
 
+export { next, type Next, type NextOptions } from './api/attached/next.ts';
+export { AttachedSession } from './api/attached/session.ts';
 export type { RunResult } from './api/build.ts';
 export type { JobOptions, ProjectOptions, RunOptions } from './api/options.ts';
 export { pullRequest, type PullRequest, type PullRequestOptions } from './api/pull-request/pull-request.ts';

@@ -1,4 +1,5 @@
 import type { AgentChoice } from '../protocol/agents.ts';
+import type { Attachment } from '../protocol/attached.ts';
 import type { Ending, TranscriptEntry } from '../protocol/job.ts';
 import type { Figure } from '../protocol/messages.ts';
 
@@ -26,6 +27,8 @@ export interface Session {
   spent: (figure: Figure) => void;
   /** Tells the idle guard that the agent is alive, and how many of its tools are running. */
   alive: (runningTools?: number) => void;
+  /** An attached agent's session is first on `offer`. It will `begin`, and its clock with it, when it is taken. */
+  attachment?: Attachment & { offer: () => void; begin: (prompt: string) => void };
 }
 
 /** Translates between one kind of agent program and Pawl. An exception counts as a crash. */

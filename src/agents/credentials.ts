@@ -28,7 +28,11 @@ export function credentialFor(agent: AgentChoice, env: NodeJS.ProcessEnv): Crede
     throw new UserError(
       `The ${agent.name} agent needs an API key, and ${variable ? `${variable} holds none` : `${keys[0]} is not set`}.` +
         (subscribes ? " Anthropic's terms do not let Pawl use a subscription's token." : ''),
-      `Type: export ${keys[0]}=…   To see Pawl work without a key, type: pawl demo`,
+      [
+        `Type: export ${keys[0]}=…`,
+        'Or let your own agent do the sessions (--agent attached), as with a subscription to Claude Code or Codex. Type: pawl skill',
+        'To see Pawl work without either, type: pawl demo',
+      ].join('\n'),
     );
   }
   if (!/^[!-~]+$/.test(secret))
@@ -55,6 +59,7 @@ function headersIn(variable: string, env: NodeJS.ProcessEnv): Record<string, str
 
 /** Who pays for this agent, in words that are safe to print and to store. Throws if the agent could not start. */
 export function payerOf(agent: AgentChoice, env: NodeJS.ProcessEnv): string {
+  if (agent.name === 'attached') return 'your own agent, whose cost Pawl neither sees nor caps';
   requireProgram(agent, env);
   const credential = credentialFor(agent, env);
   return credential ? `billed to ${credential.variable} at ${credential.url.host}` : 'with no model key';

@@ -20,7 +20,7 @@ import type { RunOptions } from './options.ts';
 import type { ProjectFolder } from './project-folder.ts';
 
 /** What a folder may hold and still count as empty. */
-const HARMLESS = [BRIEF_FILE, SETTINGS_FILE, PROMPTS_FOLDER, '.git', '.DS_Store'];
+const HARMLESS = [BRIEF_FILE, SETTINGS_FILE, PROMPTS_FOLDER, '.git', '.DS_Store', '.claude', '.agents', '.codex'];
 
 /** For a folder with no commit yet: refuses one that has files of its own, and returns those for the first commit. */
 export async function seedsOf(folder: ProjectFolder, { briefFile }: RunOptions): Promise<Edit[]> {

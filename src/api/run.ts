@@ -9,7 +9,7 @@ import { Repository } from '../repo/repository.ts';
 import { requireSigning } from '../repo/signing.ts';
 import { LocalRunner } from '../runners/local/runner.ts';
 import { requireSandbox } from '../sandbox/requirements.ts';
-import { budgetOf, describeAgents } from '../settings/agents.ts';
+import { budgetOf, describeAgents, usesAttachedAgent } from '../settings/agents.ts';
 import { UserError } from '../system/errors.ts';
 import { hasPlanFile, isBriefGiven, readBrief, requireBrief } from './brief.ts';
 import { build, type RunResult } from './build.ts';
@@ -43,6 +43,11 @@ export async function runProject(options: RunOptions, Notifier: ListenerClass): 
   );
   const { directory, env } = folder;
   const budget = budgetOf(folder.settings);
+  if (queue && usesAttachedAgent(folder.settings))
+    throw new UserError(
+      'An attached agent edits its workspace on this machine, and --queue would put that on another.',
+      'Leave out --queue, or choose another agent.',
+    );
   requireGit(env);
   requireOwnFolder(folder);
   const seeds = (await folder.repository?.resolve('HEAD')) ? [] : await seedsOf(folder, options);

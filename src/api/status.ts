@@ -56,6 +56,17 @@ export interface Request {
   command: string;
 }
 
+export interface StepStatus {
+  step: string;
+  kind: StepKind;
+  tasks: string[];
+  startedAt: number;
+  activity?: string;
+  machine?: string;
+  /** For an attached agent's session: its name, and whether it is taken. */
+  attached?: { session: string; taken: boolean };
+}
+
 export interface Status {
   /** If it was named with `--branch`. */
   branch?: string;
@@ -73,7 +84,7 @@ export interface Status {
   /** During a run, after three landings: what it will have cost when the plan is built, and its budget. */
   projected?: { usd: number; budget?: number };
   running: boolean;
-  steps: { step: string; kind: StepKind; tasks: string[]; startedAt: number; activity?: string; machine?: string }[];
+  steps: StepStatus[];
   waiting: { until: number; reason: string }[];
   /** During a run with a queue. */
   workers?: { machines: string[]; problem?: string };
@@ -140,13 +151,14 @@ export function statusOf(
     unknownCosts: state.unknownCosts,
     projected: usd === undefined ? undefined : { usd, budget: state.run.started?.limits.budget },
     running: live,
-    steps: steps.map(([step, { kind, tasks, startedAt, activity, machine }]) => ({
+    steps: steps.map(([step, { kind, tasks, startedAt, activity, machine, offered, agentStarted }]) => ({
       step,
       kind,
       tasks,
       startedAt,
       activity,
       machine,
+      attached: offered ? { session: offered, taken: Boolean(agentStarted) } : undefined,
     })),
     waiting: live ? waitsOf(state, Date.now()) : [],
     workers: live && workers ? { machines: workers.machines, problem: workers.problem } : undefined,

@@ -2,11 +2,17 @@
 /** Declares the commands. Each is imported only when it runs, so that `pawl --help` loads nothing else. */
 import { Command, CommanderError, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { version } from '../package.ts';
+import { DURATION, parseDuration } from '../system/duration.ts';
 
 function number(text: string): number {
   const value = Number(text.replace(/^\$/, ''));
   if (text.trim() === '' || !Number.isFinite(value)) throw new InvalidArgumentError('Expected a number.');
   return value;
+}
+
+function duration(text: string): number {
+  if (!DURATION.test(text)) throw new InvalidArgumentError('Expected a duration such as 30s or 5m.');
+  return parseDuration(text);
 }
 
 const pawl = new Command('pawl')
@@ -34,7 +40,7 @@ function withAgents<Usage extends string>(usage: Usage, description: string) {
   return pawl
     .command(usage)
     .description(description)
-    .option('--agent <name>', 'claude, codex, gemini or opencode (default: claude)')
+    .option('--agent <name>', 'claude, codex, gemini, opencode, or attached for your own (default: claude)')
     .option('--agent-command <cmd>', 'any program as the agent: it gets the prompt on stdin')
     .option('--acp-command <cmd>', 'any Agent Client Protocol server as the agent')
     .option('--model <name>', "the model, by the agent's name for it")
@@ -46,6 +52,7 @@ function withAgents<Usage extends string>(usage: Usage, description: string) {
     .option('--start-timeout <duration>', 'for init.sh (default: 10m, or 30s idle)')
     .option('--reviews <n>', 'rounds of review when everything passes (default: 2)', number)
     .option('--sign-off', 'add a Signed-off-by line to each commit')
+    .option('--detach', 'go on in the background once the run has started')
     .addOption(noSandbox);
 }
 
@@ -163,8 +170,56 @@ pawl
   .addOption(noSandbox)
   .action(async (_, command) => (await import('./commands/demo.ts')).demoCommand(command.optsWithGlobals()));
 
+pawl.commandsGroup('For your own agent, with --agent attached:');
+
+pawl
+  .command('skill')
+  .description('install the skill that teaches your agent these commands')
+  .option('--global', 'in your home folder, for every project')
+  .option('--force', 'replace a skill that has another text')
+  .action(async (_, command) => (await import('./commands/skill.ts')).skillCommand(command.optsWithGlobals()));
+
+pawl
+  .command('next')
+  .description('take the next session, and print its prompt')
+  .option('--wait <duration>', 'the longest to wait for one (default: 50s)', duration)
+  .option('--for-subagent', 'print only the line that sets a fresh agent to work on it')
+  .action(async (_, command) => (await import('./commands/next.ts')).nextCommand(command.optsWithGlobals()));
+
+const inSession = (): Promise<typeof import('./commands/session.ts')> => import('./commands/session.ts');
+
+pawl
+  .command('prompt <session>')
+  .description("print a session's prompt")
+  .action(async (session) => (await inSession()).promptCommand(session));
+
+pawl
+  .command('exec <session> <command...>')
+  .usage('<session> -- <command...>')
+  .description("run a command in a session's sandbox")
+  .action(async (session, command) => (await inSession()).execCommand(session, command));
+
+pawl
+  .command('tool <session> [name] [input]')
+  .description("list a session's tools, or call one with JSON (- reads it from stdin)")
+  .action(async (session, name, input = '{}') => (await inSession()).toolCommand(session, name, input, pawl.opts()));
+
+pawl
+  .command('done <session> [report...]')
+  .usage('[options] <session> [kind text]')
+  .description('end a session, with a report if there is one')
+  .option('--give-back', 'have it offered again, with its work so far')
+  .action(async (session, report, _, command) =>
+    (await inSession()).doneCommand(session, report, command.optsWithGlobals()),
+  );
+
+pawl
+  .command('mcp')
+  .description('serve next, prompt, exec, tool and done over MCP on stdio')
+  .action(async () => (await import('./commands/mcp.ts')).mcpCommand(pawl.opts()));
+
 // A reader such as `head` may leave before Pawl is done, which is no reason to stop a build.
-process.stdout.on('error', () => {});
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 async function fail(error: unknown): Promise<void> {
   if (error instanceof CommanderError) process.exitCode = error.exitCode && 2;

@@ -1,3 +1,4 @@
+import { isStopInVain } from '../model/bounds.ts';
 import { decide } from '../model/decide.ts';
 import type { Outcome, StepKind } from '../model/events.ts';
 import type { Context } from './context.ts';
@@ -37,8 +38,7 @@ export async function coordinate(context: Context, steps: Steps): Promise<Outcom
       const woken = new Promise<void>((resolve) => (context.wake = resolve));
       await head.refresh();
       context.takeSteering();
-      // With no worker to take them, the jobs that a stop waits for would never end.
-      if (state.run.stopping && state.run.workers?.machines.length === 0) context.halt('stopped');
+      if (isStopInVain(state)) context.halt('stopped');
       while (!halted.aborted) {
         const action = decide({ project: head.project, state, rules, ahead: context.ahead, now: Date.now() });
         if (action.kind === 'finish') return action.outcome;

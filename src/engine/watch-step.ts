@@ -58,6 +58,7 @@ export function watchStep(
         // The job may be starting over on another machine, with a new bill.
         cost = NOTHING;
         return sink.record({ ...event, step });
+      case 'offered':
       case 'agent-started':
       case 'features':
         return sink.record({ ...event, step });

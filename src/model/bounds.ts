@@ -5,7 +5,7 @@ import { LONGEST_TIMER } from '../system/duration.ts';
 import type { Situation } from './agenda.ts';
 import { checkToSteady, choreOf, isOptional, steadyTask } from './chores.ts';
 import type { EventBody, WaitKind } from './events.ts';
-import { FLAKY_TIMES, quirksOf, type Run } from './state.ts';
+import { awaitsAgent, FLAKY_TIMES, quirksOf, type Run, type State } from './state.ts';
 import type { Setback } from './task/parts.ts';
 import type { ResolvedTask } from './task/resolve.ts';
 
@@ -33,6 +33,12 @@ export function nextWait(
 
 export function isOverBudget({ state: { run }, rules }: Pick<Situation, 'state' | 'rules'>): boolean {
   return budgetUsedBy({ usd: run.spent, tokens: run.tokens }) >= (rules.budget ?? Infinity);
+}
+
+/** A stop waits for the running steps, and with no worker or attached agent to take them, they would never end. */
+export function isStopInVain({ run, steps }: State): boolean {
+  const isUntaken = steps.size > 0 && [...steps.values()].every(awaitsAgent);
+  return run.stopping && (isUntaken || run.workers?.machines.length === 0);
 }
 
 /** The limit that has cut one task's sessions short too often to be one that clears. */

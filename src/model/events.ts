@@ -7,7 +7,18 @@
 import type { Proof } from '../project/proofs.ts';
 import type { Role } from '../protocol/job.ts';
 import type { LeftOut } from '../protocol/left-out.ts';
-import type { Comparison, Draft, Duty, Repairs, Setback, SetbackReason, Trial, Wording, Work } from './task/parts.ts';
+import type {
+  CheckFile,
+  Comparison,
+  Draft,
+  Duty,
+  Repairs,
+  Setback,
+  SetbackReason,
+  Trial,
+  Wording,
+  Work,
+} from './task/parts.ts';
 
 /** Stands in each `run-started` event. It goes up when an older Pawl could misread the journal. */
 export const JOURNAL_FORMAT = 2;
@@ -47,6 +58,8 @@ export type StepEvent =
   | { type: 'step-started'; step: string; kind: StepKind; tasks: string[] }
   | { type: 'session-started'; step: string; session: SessionStart }
   | { type: 'assigned'; step: string; machine: string }
+  /** It waits for an attached agent, which knows it by the name `session`. */
+  | { type: 'offered'; step: string; session: string }
   /** A session whose check already passes ends without this. */
   | { type: 'agent-started'; step: string }
   | { type: 'activity'; step: string; text: string }
@@ -92,8 +105,8 @@ export type TaskEvent =
   | { type: 'checks-repaired'; step: string; task: string; work: Work; repairs: Repairs }
   | { type: 'turned-back'; step: string; task: string; setback: Setback; work?: Work }
   | { type: 'asked'; step: string; task: string; text: string; work?: Work }
-  /** The session was cut short through no fault of its own. A tester's files are not kept, so it says if it `worked`. */
-  | { type: 'paused'; step: string; task: string; reason: string; work?: Work; worked?: boolean }
+  /** The session was cut short through no fault of its own. A tester says if it `worked`, and what it had `begun`. */
+  | { type: 'paused'; step: string; task: string; reason: string; work?: Work; worked?: boolean; begun?: CheckFile[] }
   /** The gate was red, but the check fails without this candidate too. */
   | { type: 'excused'; step: string; task: string; check: string; steady: boolean }
   | { type: 'split'; step: string; groups: string[][] }

@@ -86,6 +86,10 @@ function applyToStep(state: State, event: PawlEvent): void {
     case 'assigned':
       step.machine = event.machine;
       break;
+    case 'offered':
+      step.offered = event.session;
+      step.activity = 'waiting for an attached agent';
+      break;
     case 'agent-started':
       if (step.kind === 'coder' && !step.agentStarted) state.run.coderSessions++;
       if (!step.session?.metered) setCostUnknown(state, step, true);

@@ -13,6 +13,8 @@ export interface Step {
   session?: SessionStart;
   /** What its session did has been recorded, so there is nothing to salvage. */
   concluded?: boolean;
+  /** The name under which attached agents were offered its session. */
+  offered?: string;
   agentStarted?: boolean;
   /** It has made a model call. */
   paid?: boolean;
@@ -141,6 +143,10 @@ export function newRun(): Run {
     relapses: new Map(),
     steadying: new Map(),
   };
+}
+
+export function awaitsAgent({ offered, agentStarted, concluded }: Step): boolean {
+  return offered !== undefined && !agentStarted && !concluded;
 }
 
 export function waitKindOf({ fallback }: SessionStart): WaitKind {

@@ -1,4 +1,4 @@
-export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode', 'attached'] as const;
 export const PROVIDER_NAMES = ['anthropic', 'openai', 'google'] as const;
 
 export type ProviderName = (typeof PROVIDER_NAMES)[number];
@@ -25,6 +25,7 @@ export const AGENTS: Record<AgentName, Traits> = {
   codex: { provider: 'openai', command: 'codex-acp', package: '@agentclientprotocol/codex-acp' },
   gemini: { provider: 'google', command: 'gemini --acp', package: '@google/gemini-cli', obeys: '.gemini' },
   opencode: { provider: 'anthropic', command: 'opencode acp', package: 'opencode-ai' },
+  attached: {},
   command: {},
   acp: {},
 };

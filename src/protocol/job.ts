@@ -36,6 +36,8 @@ export interface SessionJob extends AnyJob {
   variables: Record<string, string>;
   /** The checks that a tester is to write or change. */
   subjects: Subject[];
+  /** What a tester had written when it was cut short. The next one finds it in place, as its own. */
+  begun?: HandedFile[];
   prompt: string;
   tools: Tool[];
   /** The person's own MCP servers, by name. */
@@ -60,6 +62,12 @@ export interface SessionJob extends AnyJob {
   handOverAt: number;
   sessionTimeout: number;
   idleTimeout: number;
+}
+
+export interface HandedFile {
+  path: string;
+  mode: number;
+  base64: string;
 }
 
 /** What `run_checks` needs to tell a tester how a check will be judged. */
@@ -127,6 +135,8 @@ export interface Check {
 
 export type JobEvent =
   | { type: 'assigned'; machine: string }
+  /** An attached agent may take it, by this name. */
+  | { type: 'offered'; session: string }
   | { type: 'agent-started' }
   | { type: 'transcript'; entry: TranscriptEntry }
   | ({ type: 'cost' } & Cost)
@@ -173,6 +183,8 @@ export type Ending =
   | { kind: 'context-full' }
   | { kind: 'interrupted' }
   | { kind: 'crashed' | 'timed-out'; detail: string }
+  /** An attached agent took it, and did not end it. */
+  | { kind: 'abandoned'; detail: string }
   /** A usage limit or an outage. */
   | { kind: 'limit'; detail: string; until?: number }
   /** What no wait cures, such as bad credentials or a spending cap. */

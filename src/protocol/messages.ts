@@ -1,5 +1,6 @@
 /** What a runner and its worker process say to each other, as JSON lines on the worker's standard streams. */
-import type { ChecksResult, Job, JobEvent, SessionResult } from './job.ts';
+import type { Attachment } from './attached.ts';
+import type { ChecksResult, HandedFile, Job, JobEvent, SessionResult } from './job.ts';
 
 export const HEARTBEAT_MS = 2000;
 /** In a session's scratch folder: a git folder like the workspace's, for the worker's own use. */
@@ -23,12 +24,13 @@ export interface Provisions {
   /** The names of the variables in `env` that are the person's own. */
   handed: string[];
   /** To put in the workspace. */
-  files: { path: string; mode: number; base64: string }[];
+  files: HandedFile[];
   /** The links on the way to programs, in places that the sandbox has emptied. */
   links: [path: string, target: string][];
   /** Loopback ports to open, each leading to a socket that leads out of the sandbox. */
   routes: { port: number; socket: string }[];
   model?: ModelRoute;
+  attachment?: Attachment;
   browser?: string;
 }
 
@@ -52,6 +54,8 @@ export type FromWorker =
   | { type: 'agents-figure'; figure: Figure }
   /** Before a session's agent has done anything. */
   | { type: 'app-failed'; detail: string }
+  /** It listens on the attachment's socket. */
+  | { type: 'listening' }
   | { type: 'result'; result: SessionResult | ChecksResult };
 
 /** A job in progress, as the parts of a worker see it. */

@@ -33,7 +33,9 @@ export async function promptFor(input: PromptInput): Promise<string> {
     ],
     ['Notes from the person', state.notes.map((note) => `- ${note}`).join('\n')],
   ];
-  const instructions = definition.prompts
+  const instructions = (
+    session.agent === 'attached' ? definition.prompts.filter((name) => name !== 'session') : definition.prompts
+  )
     .map((name) => readFileSync(shipped(`dist/roles/prompts/${name}.md`), 'utf8'))
     .join('\n')
     .replaceAll('checks/', () => `${project.checksFolder}/`)

@@ -12,7 +12,7 @@ type Choice = NonNullable<Settings['roles']['coder']>;
 export function agentFor(settings: Settings, role: Role, occasion?: 'lastAttempt' | 'fallback'): AgentChoice {
   const special = occasion && (occasion === 'fallback' ? settings.fallback : settings.roles.lastAttempt);
   const layers = [settings, settings.roles[role], special];
-  return layers.reduce<AgentChoice>(
+  const agent = layers.reduce<AgentChoice>(
     (below, layer = {}) => {
       const chosen = programOf(layer) ?? below;
       const named = chosen.name === 'opencode' ? providerIn(layer.model) : undefined;
@@ -20,6 +20,8 @@ export function agentFor(settings: Settings, role: Role, occasion?: 'lastAttempt
     },
     { name: 'claude', provider: AGENTS.claude.provider },
   );
+  // The person's own agent has its own model and sign-in.
+  return agent.name === 'attached' ? { name: agent.name } : agent;
 }
 
 function programOf({ agent, agentCommand, acpCommand }: Choice): AgentChoice | undefined {
@@ -31,6 +33,10 @@ function programOf({ agent, agentCommand, acpCommand }: Choice): AgentChoice | u
 /** opencode names its models `provider/model`. */
 function providerIn(model?: string): ProviderName | undefined {
   return PROVIDER_NAMES.find((name) => model?.startsWith(`${name}/`));
+}
+
+export function usesAttachedAgent(settings: Settings): boolean {
+  return agentsInUse(settings).some(({ name }) => name === 'attached');
 }
 
 export function agentsInUse(settings: Settings): AgentChoice[] {
@@ -71,9 +77,16 @@ export function protectedBy(settings: Settings): string[] {
 /** The cap on a run's spend. A cap that could not be enforced is refused rather than ignored. */
 export function budgetOf(settings: Settings): number | undefined {
   const agents = agentsInUse(settings);
-  const unseen = agents.find((agent) => !agent.provider);
-  if (settings.budget === undefined) return agents.some((agent) => agent.provider) ? DEFAULT_BUDGET : undefined;
+  const isMetered = agents.some((agent) => agent.provider);
+  if (settings.budget === undefined) return isMetered ? DEFAULT_BUDGET : undefined;
+  // Beside agents that Pawl pays for, an attached one is understood to be the person's own affair.
+  const unseen = agents.find((agent) => !agent.provider && !(isMetered && agent.name === 'attached'));
   if (!unseen) return settings.budget;
+  if (unseen.name === 'attached')
+    throw new UserError(
+      '--budget cannot be enforced, because Pawl does not see what an attached agent costs.',
+      'Drop the budget, and cap the run with --max-iterations N.',
+    );
   throw new UserError(
     `--budget cannot be enforced, because the ${unseen.name} agent reports no cost, and has no "provider" whose calls Pawl could count.`,
     'Name one in pawl.json. Or drop the budget, and cap the run with --max-iterations N.',

@@ -13,7 +13,7 @@ const duration = z
   .refine((ms) => ms > 0, 'expected a duration above zero');
 
 /** In a monorepo, it may begin with `../`. */
-const repositoryPath = z
+export const repositoryPath = z
   .string()
   .transform((path) => posix.normalize(path).replace(/\/$/, ''))
   .refine((path) => !/^(\.\.?|\.git|)(\/|$)|\p{Cc}/u.test(path.replace(/^(\.\.\/)+/, '')), INSIDE);
@@ -21,7 +21,7 @@ const repositoryPath = z
 export const projectPath = repositoryPath.refine((path) => !path.startsWith('../'), INSIDE);
 
 const agentChoice = z.strictObject({
-  agent: z.enum(AGENT_NAMES).optional().describe('The agent program. The default is claude.'),
+  agent: z.enum(AGENT_NAMES).optional().describe('The agent program, or attached for your own. The default is claude.'),
   agentCommand: z.string().min(1).optional().describe('Any program as the agent. It gets the prompt on stdin.'),
   acpCommand: z.string().min(1).optional().describe('Any Agent Client Protocol server as the agent.'),
   provider: z.enum(PROVIDER_NAMES).optional().describe('Whose model API opencode or a command may call with your key.'),

@@ -4,7 +4,8 @@ import { closeSync, constants as files, mkdirSync, mkdtempSync, openSync, rmSync
 import { Socket } from 'node:net';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
+import { StringDecoder } from 'node:string_decoder';
 import { excerpt, plain } from './text.ts';
 
 const KEPT_OUTPUT = 8000;
@@ -12,6 +13,8 @@ const KEPT_OUTPUT = 8000;
 const PADDING = /(?<=\S) {40,}/g;
 /** How long to wait for the last output when something that the program left behind holds its pipes open. */
 const DRAIN_MS = 50;
+
+type Pipe = [read: number, write: number];
 
 export interface ChildOptions {
   cwd: string;
@@ -50,17 +53,10 @@ export function start(command: string, args: string[], options: ChildOptions): C
  */
 export function startBash(args: string[], options: ChildOptions & { input?: string }): Child {
   const { cwd, env, input = '', channel } = options;
-  const temporary = env.TMPDIR ?? tmpdir();
-  // A job may have removed it.
-  mkdirSync(temporary, { recursive: true });
-  const folder = mkdtempSync(join(temporary, 'bash-'));
-  const [inputFile, pipe] = [join(folder, 'input'), join(folder, 'output')];
-  writeFileSync(inputFile, input);
-  execFileSync('mkfifo', [pipe], { env: { PATH: `${env.PATH}:/usr/bin:/bin` } });
-  const output = new Socket({ fd: openSync(pipe, files.O_RDONLY | files.O_NONBLOCK), writable: false });
-  const [stdin, stdout] = [openSync(inputFile, 'r'), openSync(pipe, 'w')];
-  rmSync(folder, { recursive: true });
-
+  const [stdin, [output, stdout]] = inPassingFolder(env, (folder) => {
+    writeFileSync(join(folder, 'input'), input);
+    return [openSync(join(folder, 'input'), 'r'), makePipes(folder, ['output'], env)[0]!];
+  });
   const child = spawn('bash', args, {
     cwd,
     env,
@@ -68,7 +64,44 @@ export function startBash(args: string[], options: ChildOptions & { input?: stri
     stdio: [stdin, stdout, stdout, channel ? 'pipe' : 'ignore'],
   });
   [stdin, stdout].forEach((fd) => closeSync(fd));
-  return oversee(child, [output.unref()], options);
+  return oversee(child, [readerOf(output)], options);
+}
+
+/** The same with three pipes, for a caller that passes their bytes on. */
+export function startPiped(
+  args: string[],
+  options: ChildOptions,
+): Child & { stdin: Writable; stdout: Readable; stderr: Readable } {
+  const { cwd, env } = options;
+  const pipes = inPassingFolder(env, (folder) => makePipes(folder, ['input', 'output', 'errors'], env));
+  const [input, output, errors] = pipes as [Pipe, Pipe, Pipe];
+  const theirs = [input[0], output[1], errors[1]];
+  const child = spawn('bash', args, { cwd, env, detached: true, stdio: theirs });
+  theirs.forEach((fd) => closeSync(fd));
+  const [stdout, stderr] = [readerOf(output[0]), readerOf(errors[0])];
+  const stdin = new Socket({ fd: input[1], readable: false });
+  return { ...oversee(child, [stdout, stderr], options), stdin, stdout, stderr };
+}
+
+/** For files that are needed only until they are open. */
+function inPassingFolder<const T>(env: ChildOptions['env'], open: (folder: string) => T): T {
+  const temporary = env.TMPDIR ?? tmpdir();
+  // A job may have removed it.
+  mkdirSync(temporary, { recursive: true });
+  const folder = mkdtempSync(join(temporary, 'bash-'));
+  const opened = open(folder);
+  rmSync(folder, { recursive: true });
+  return opened;
+}
+
+function makePipes(folder: string, names: string[], env: ChildOptions['env']): Pipe[] {
+  const paths = names.map((name) => join(folder, name));
+  execFileSync('mkfifo', paths, { env: { PATH: `${env.PATH}:/usr/bin:/bin` } });
+  return paths.map((path) => [openSync(path, files.O_RDONLY | files.O_NONBLOCK), openSync(path, 'w')]);
+}
+
+function readerOf(fd: number): Readable {
+  return new Socket({ fd, writable: false }).unref();
 }
 
 function oversee(child: ChildProcess, streams: Readable[], { signal, onOutput }: ChildOptions): Child {
@@ -77,7 +110,10 @@ function oversee(child: ChildProcess, streams: Readable[], { signal, onOutput }:
     output = excerpt(output + text, KEPT_OUTPUT);
     onOutput?.(text);
   };
-  for (const stream of streams) stream.setEncoding('utf8').on('data', collect);
+  for (const stream of streams) {
+    const decoder = new StringDecoder();
+    stream.on('data', (bytes: Buffer) => collect(decoder.write(bytes)));
+  }
   const closed = Promise.allSettled(streams.map((stream) => once(stream, 'close')));
 
   const kill = (): void => {

@@ -25,7 +25,7 @@ export async function furnish(provisions: Provisions): Promise<Unable | undefine
   }
 }
 
-export function placeFiles({ files, workspace }: Provisions): void {
+export function placeFiles({ files, workspace }: Pick<Provisions, 'files' | 'workspace'>): void {
   for (const { path, mode, base64 } of files) {
     const file = join(workspace, path);
     mkdirSync(dirname(file), { recursive: true });

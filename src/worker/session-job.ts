@@ -9,6 +9,7 @@ import { forward, portOf } from '../system/sockets.ts';
 import { excerpt } from '../system/text.ts';
 import { App } from './app.ts';
 import { browserFolder } from './browser-tools.ts';
+import { placeFiles } from './furnish.ts';
 import { readReport } from './report.ts';
 import { startServers } from './servers.ts';
 import { Transcript } from './transcript.ts';
@@ -42,7 +43,7 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
   const { job, provisions, emit } = assignment;
   const mark = join(provisions.scratch, AGENT_MARK);
   const transcript = new Transcript(emit);
-  const watchdog = new Watchdog(job, `PAWL_AGENT=${mark}`, assignment.signal);
+  const watchdog = new Watchdog(job, assignment.signal, { mark: `PAWL_AGENT=${mark}`, workspace: bench.workspace });
   const [agent, tools, modelEnv] = await Promise.all([
     loadAgent(job.agent.name),
     startServers(assignment, bench),
@@ -50,9 +51,15 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
     openModelRoute(provisions.model, () => watchdog.alive()),
   ]);
 
-  writeFileSync(mark, '');
-  emit({ type: 'agent-started' });
-  transcript.record({ kind: 'prompt', text: prompt });
+  const begin = (text: string): void => {
+    writeFileSync(mark, '');
+    placeFiles({ files: job.begun ?? [], workspace: provisions.workspace });
+    emit({ type: 'agent-started' });
+    transcript.record({ kind: 'prompt', text });
+    watchdog.start();
+  };
+  const { attachment } = provisions;
+  if (!attachment) begin(prompt);
   const conversation = agent({
     agent: job.agent,
     prompt,
@@ -77,6 +84,7 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
     record: (entry) => (watchdog.alive(), transcript.record(entry)),
     spent: (figure) => assignment.send({ type: 'agents-figure', figure }),
     alive: (runningTools) => watchdog.alive(runningTools),
+    attachment: attachment && { ...attachment, begin, offer: () => assignment.send({ type: 'listening' }) },
   }).catch((error: unknown): Ending => ({ kind: 'crashed', detail: messageOf(error) }));
 
   const ending = await watchdog.oversee(conversation);

@@ -29,12 +29,12 @@ export interface Tried {
 /** What Pawl does on a session's behalf: before it starts, and when the agent asks through a tool. */
 export class Workbench {
   readonly app: App;
+  readonly workspace: Workspace;
   readonly effects: StartUpEffects;
   readonly reportFile: string;
   /** An agent may call several tools in one turn, and they all use the one app. */
   readonly oneAtATime = pLimit(1);
   readonly #assignment: Assignment<SessionJob>;
-  readonly #workspace: Workspace;
   /** The ignored files that are not the agent's: earlier sessions left them, or they appeared while it waited. */
   #leftovers?: Set<string>;
 
@@ -42,8 +42,8 @@ export class Workbench {
     this.app = app;
     this.reportFile = join(assignment.provisions.scratch, 'report.json');
     this.#assignment = assignment;
-    this.#workspace = new Workspace(assignment);
-    this.effects = new StartUpEffects(assignment.provisions.root, this.#workspace.git);
+    this.workspace = new Workspace(assignment);
+    this.effects = new StartUpEffects(assignment.provisions.root, this.workspace.git);
   }
 
   async restartApp({ keepData = false } = {}): Promise<void> {
@@ -126,7 +126,7 @@ export class Workbench {
   async #runOn({ commit, afterStart = commit, blank }: Testbed, file: string): Promise<CheckResult | undefined> {
     const { job } = this.#assignment;
     let current = job.commit;
-    const switchTo = (next: string): Promise<void> => this.#workspace.switchTree(current, (current = next));
+    const switchTo = (next: string): Promise<void> => this.workspace.switchTree(current, (current = next));
     await this.app.stop();
     try {
       await switchTo(commit);
@@ -147,10 +147,10 @@ export class Workbench {
   }
 
   async #notingLeftovers<T>(run: (ignored: string[]) => Promise<T>): Promise<T> {
-    const before = await this.#workspace.ignored();
+    const before = await this.workspace.ignored();
     const leftovers = (this.#leftovers ??= new Set(before));
     const result = await run(before);
-    for (const path of await this.#workspace.ignored()) if (!before.includes(path)) leftovers.add(path);
+    for (const path of await this.workspace.ignored()) if (!before.includes(path)) leftovers.add(path);
     return result;
   }
 

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { lstatSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import promiseSpawn from '@npmcli/promise-spawn';
 import { kindOfFolder } from '../protocol/file-kinds.ts';
@@ -80,6 +80,13 @@ export class Workspace {
     ];
     // What cannot be removed is a mount of the sandbox's.
     await promiseSpawn('find', search).catch(() => {});
+  }
+
+  /** Differs from one call to the next if a file that git does not ignore was edited in between. */
+  async edits(): Promise<string> {
+    const paths = await this.git.fields(['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
+    const { root } = this.#assignment.provisions;
+    return paths.map((path) => lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs).join();
   }
 
   /** From the root, the ignored files and folders that could be an app's data. */

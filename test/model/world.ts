@@ -338,7 +338,7 @@ export class World {
     const ended = { step, session, resolved, result: { ending: { kind, detail }, report } };
     const progressed = !['limit', 'interrupted', 'no-change'].includes(how);
     if (session.role === 'tester') {
-      const unfinished = afterUnfinishedTester(ended, progressed);
+      const unfinished = afterUnfinishedTester(ended, progressed, []);
       return unfinished ? [unfinished] : this.testerLeaves(ended, how);
     }
 

@@ -2,13 +2,19 @@ import { setFlagsFromString } from 'node:v8';
 import type { RunResult } from '../../api/build.ts';
 import type { RunOptions } from '../../api/options.ts';
 import { run } from '../../index.ts';
+import type { PawlEvent } from '../../model/events.ts';
 import { UserError } from '../../system/errors.ts';
+import { withProject } from '../../views/terminal/advice.ts';
 import { openView } from '../../views/terminal/view.ts';
+import { detach, sayStarted } from '../detach.ts';
 import type { RunFlags } from '../flags.ts';
 import { interruptSignal } from '../interrupt.ts';
 
-export async function runCommand(brief: string | undefined, flags: RunFlags): Promise<void> {
-  await runInTerminal(brief, flags);
+const IN_BACKGROUND = 'The run goes on in the background. To see it, type: pawl status   To end it, type: pawl stop';
+
+export async function runCommand(brief: string | undefined, { detach: isDetached, ...flags }: RunFlags): Promise<void> {
+  if (!isDetached) await runInTerminal(brief, flags);
+  else if ((await detach()) && !flags.json) console.log(withProject(IN_BACKGROUND, flags.projectDir));
 }
 
 export async function runInTerminal(brief: string | undefined, { ui, port, ...flags }: RunFlags): Promise<RunResult> {
@@ -26,8 +32,12 @@ async function runWithView(
   signal: AbortSignal,
 ): Promise<RunResult> {
   const view = await openView({ json, projectDir: flags.projectDir });
+  const onEvent = (event: PawlEvent): void => {
+    view.show(event);
+    if (event.type === 'run-started') sayStarted();
+  };
   try {
-    const result = await run({ ...(flags as RunOptions), brief, briefFile, signal, onEvent: view.show });
+    const result = await run({ ...(flags as RunOptions), brief, briefFile, signal, onEvent });
     view.close(result);
     process.exitCode = result.exitStatus;
     return result;

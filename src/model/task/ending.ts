@@ -21,6 +21,7 @@ export interface EndedSession {
 /** Why a session was cut short, if that was no fault of its own. */
 export function pauseReason(ending: Ending): string | undefined {
   if (ending.kind === 'interrupted') return 'Interrupted.';
+  if (ending.kind === 'abandoned') return `Abandoned: ${ending.detail}`;
   return ending.kind === 'limit' || ending.kind === 'refused' || ending.kind === 'unable'
     ? oneLine(ending.detail)
     : undefined;

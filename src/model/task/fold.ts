@@ -165,6 +165,8 @@ function advance(state: State, event: PawlEvent, step?: Step): void {
 function conclude(state: State, step: Step, event: Extract<PawlEvent, { task: string }>): void {
   const { run } = state;
   step.concluded = true;
+  const task = state.tasks.get(event.task);
+  if (task) task.begun = event.type === 'paused' ? (event.begun ?? task.begun) : undefined;
   if (event.type === 'paused') return notePause(run, step, event);
 
   const kind = step.session ? waitKindOf(step.session) : 'checks';

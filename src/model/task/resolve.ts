@@ -20,6 +20,8 @@ export interface ResolvedTask {
   check?: string;
   /** What the testers add to the tree. A later file replaces an earlier one. */
   checkFiles: CheckFile[];
+  /** What a tester who was cut short had written on top of those. */
+  begun: CheckFile[];
   /** Of this work with these files. */
   trial?: Trial;
   /** The checks that need a second look before the work may land. */
@@ -60,6 +62,7 @@ export function resolveTask(project: Project, state: State, id: string): Resolve
     repairs,
     check: landed ?? draft?.check,
     checkFiles,
+    begun: task.begun && fits(task.begun, checkFiles) ? task.begun : [],
     trial: isTried ? task.trial : undefined,
     read: Object.keys(owedLooks(project, task, draft?.check)),
   };

@@ -59,6 +59,8 @@ export interface Task {
   testerSetback?: Setback;
   /** The last tester's check, if it was not accepted. */
   rejected?: CheckFile[];
+  /** What the last tester had written when it was cut short. */
+  begun?: CheckFile[];
   /** What a reviewer found wrong. */
   finding?: string;
   /** What was not taken from the last builder, and from the last tester. */
@@ -193,6 +195,7 @@ export function forgive(task: Task): void {
 /** It starts from the branch again. What it has been charged, and what it was told, stay. */
 export function forgetWork(task: Task): void {
   task.work = task.draft = task.repairs = task.revision = task.trial = task.rejected = task.dispute = undefined;
+  task.begun = undefined;
   task.next = 'build';
   task.leftOut = {};
   delete task.setback?.saved;

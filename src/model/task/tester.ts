@@ -21,10 +21,11 @@ export interface Written {
 }
 
 /** The event for a tester that did not finish, or nothing if it did. */
-export function afterUnfinishedTester(ended: EndedSession, worked: boolean): EventBody | undefined {
+export function afterUnfinishedTester(ended: EndedSession, worked: boolean, kept: Change[]): EventBody | undefined {
   const { ending, report } = ended.result;
   const reason = pauseReason(ending);
-  if (reason) return { type: 'paused', step: ended.step, task: ended.session.task, reason, worked };
+  const begun = kept.length > 0 ? kept.map(asCheckFile) : undefined;
+  if (reason) return { type: 'paused', step: ended.step, task: ended.session.task, reason, worked, begun };
   if (ending.kind === 'crashed' || ending.kind === 'timed-out') return failure(ended, ending.detail);
   if (report?.kind === 'question') return question(ended, report.text);
   return report?.kind === 'unfinished' ? failure(ended, `The tester did not finish: ${report.text}`) : undefined;
@@ -63,7 +64,7 @@ function afterNewCheck(ended: EndedSession, project: Project, { kept, dropped }:
     work: result.report?.kind === 'already-works' ? { ...work, alreadyWorks: true } : work,
     draft: {
       check: check.path,
-      files: kept.map(({ path, before, after }) => ({ path, blob: after!, replaces: before?.id })),
+      files: kept.map(asCheckFile),
       criteria: criteriaHash(feature!),
       split: !resolved.chore,
       dropped,
@@ -105,6 +106,10 @@ function afterRuling(ended: EndedSession, project: Project, { kept, persons }: W
 function afterSecondLook({ step, resolved: { id, read, repairs } }: EndedSession, { kept }: Written): EventBody {
   const added = kept.length > 0 ? withChanges(repairs, kept, read) : undefined;
   return { type: 'looked-again', step, task: id, checks: read, repairs: added };
+}
+
+function asCheckFile({ path, before, after }: Change): CheckFile {
+  return { path, blob: after!, replaces: before?.id };
 }
 
 function withChanges(earlier: Repairs | undefined, changes: Change[], checks: string[]): Repairs {

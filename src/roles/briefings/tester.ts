@@ -64,6 +64,13 @@ export async function testerBriefing(input: PromptInput): Promise<Section[]> {
         `${listed(task.work!.tests!.files, 20)}\n\nTo see how: git diff ${session.base} HEAD -- FILE\n\nWith the branch's versions:\n\n${excerpt(task.comparison!.failure!, ROOM.failure)}`,
     ],
     [
+      'Another tester began this, and was cut short. Its files may be unfinished, and are now yours',
+      listed(
+        resolved.begun.map(({ path }) => path),
+        20,
+      ),
+    ],
+    [
       "Why the last tester's work was not accepted",
       task.testerSetback && excerpt(task.testerSetback.detail, ROOM.failure),
     ],

@@ -17,9 +17,13 @@ export class Pool {
 
   /** The slot that was used last, since its dependencies are the likeliest to be installed already. */
   lease(kind: SlotKind): Slot {
-    let slot = this.#idle[kind].pop();
-    for (let index = 0; !slot; index++) slot = this.#claim(kind, `${kind}-${index}`);
-    return slot;
+    const idle = this.#idle[kind];
+    for (let index = 0; ; index++) {
+      const free = idle.findLastIndex((slot) => !slot.isLent);
+      if (free >= 0) return idle.splice(free, 1)[0]!;
+      const slot = this.#claim(kind, `${kind}-${index}`);
+      if (slot) idle.push(slot);
+    }
   }
 
   release(slot: Slot): void {

@@ -11,6 +11,7 @@ import type { Settings } from '../../settings/schema.ts';
 import { UserError } from '../../system/errors.ts';
 import { readIfThere } from '../../system/files.ts';
 import type { Runner, Watcher } from '../runner.ts';
+import { AttachedJob } from './attached-job.ts';
 import { fullDisk, noWorker, registryOutage } from './infrastructure-errors.ts';
 import { lacksOf } from './lacks.ts';
 import { Pool } from './pool.ts';
@@ -199,9 +200,15 @@ export class LocalRunner implements Runner {
     const since = Date.now();
     const { worker, provisions } = await slot.prepare(job);
     provisions.model = await relay?.open(join(slot.temporary, 'model'));
+    const attached =
+      job.kind === 'session' && job.agent.name === 'attached'
+        ? new AttachedJob({ ...this.#shared, job, slot, worker, provisions, watcher })
+        : undefined;
+    provisions.attachment = attached?.attachment;
     let result = undefined as SessionResult | ChecksResult | undefined;
     let appStarted = false;
     await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
+      attached?.hear(message);
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'result') result = message.result;
       if (message.type === 'agents-figure') meter?.noteFigure(message.figure);
@@ -224,6 +231,7 @@ export class LocalRunner implements Runner {
       result.lacks = await lacksOf({ ...this.#shared, ...failure, variables: Object.keys(provisions.env) });
     }
     await slot.finish(job, worker, appStarted);
+    attached?.close();
     this.#pool.release(slot);
     if (full) return full;
     if (!worker.greeted && !watcher.signal.aborted) return noWorker(worker.stderr);

@@ -42,6 +42,9 @@ const MOUNT_PLACEHOLDER = '.pawl-mount';
 /** Exists for as long as the workspace holds a session's work that is in no commit. */
 export const UNSAVED_FILE = 'unsaved.json';
 
+/** An attached agent that never ended its session may wake up and edit on, so for this long its workspace is not reused. */
+const LENT_MS = 3 * 60 * 60_000;
+
 type Unsaved = Pick<SessionJob, 'commit' | 'ref' | 'role' | 'planFile' | 'checksFolder' | 'allowCommit'> & {
   folder?: string;
 };
@@ -81,6 +84,18 @@ export class Slot {
   /** The submodules that its last job had to do without. */
   get lacking(): string[] {
     return this.#checkout.lacking;
+  }
+
+  get isLent(): boolean {
+    return Date.now() - (lstatSync(this.#lentFile, { throwIfNoEntry: false })?.mtimeMs ?? 0) < LENT_MS;
+  }
+
+  lend(): void {
+    writeFileSync(this.#lentFile, '');
+  }
+
+  takeBack(): void {
+    rmSync(this.#lentFile, { force: true });
   }
 
   /** Ends what a killed run left running here, and saves the work of its session. */
@@ -139,6 +154,10 @@ export class Slot {
 
   get #unsavedFile(): string {
     return join(this.#folder, UNSAVED_FILE);
+  }
+
+  get #lentFile(): string {
+    return join(this.#folder, 'lent');
   }
 
   #clear(): Promise<unknown> {

@@ -10,7 +10,7 @@ import {
   type SessionResult,
 } from '../../protocol/job.ts';
 import { TOOLS } from '../../protocol/tools.ts';
-import { projectPath } from '../../settings/schema.ts';
+import { projectPath, repositoryPath } from '../../settings/schema.ts';
 import { LONGEST_TIMER } from '../../system/duration.ts';
 import { idSchema } from './protocol.ts';
 
@@ -52,6 +52,7 @@ export const jobSchema = z.toZod<Job>()(
         text.regex(/^[\w-]+$/),
         z.object({ command: text, args: z.array(text), env: z.record(text, text) }),
       ),
+      begun: z.array(z.object({ path: repositoryPath, mode: z.int(), base64: text })).optional(),
       mentioned: commit.optional(),
       agent: z.object({
         name: z.enum([...AGENT_NAMES, 'command', 'acp']),
@@ -101,6 +102,7 @@ export const jobSchema = z.toZod<Job>()(
 export const eventSchema = z.toZod<JobEvent>()(
   z.discriminatedUnion('type', [
     z.object({ type: z.literal('assigned'), machine: text }),
+    z.object({ type: z.literal('offered'), session: text }),
     z.object({ type: z.literal('agent-started') }),
     z.object({
       type: z.literal('transcript'),
@@ -130,6 +132,7 @@ export const sessionResultSchema = z.toZod<SessionResult>()(
       z.object({ kind: z.literal('context-full') }),
       interrupted,
       z.object({ kind: z.enum(['crashed', 'timed-out']), detail: text }),
+      z.object({ kind: z.literal('abandoned'), detail: text }),
       z.object({ kind: z.literal('limit'), detail: text, until: z.number().optional() }),
       z.object({ kind: z.literal('refused'), detail: text }),
       unable,

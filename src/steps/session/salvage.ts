@@ -37,8 +37,8 @@ async function forgetWhatGitLost(context: Context): Promise<void> {
   }
 }
 
-function objectsOf({ work, draft, repairs, setback, leftOut }: Task): string[] {
-  const files = [...(draft?.files ?? []), ...(repairs?.files ?? [])].map(({ blob }) => blob.id);
+function objectsOf({ work, draft, repairs, begun = [], setback, leftOut }: Task): string[] {
+  const files = [...(draft?.files ?? []), ...(repairs?.files ?? []), ...begun].map(({ blob }) => blob.id);
   return [work?.base, work?.commit, work?.plan?.id, setback?.saved, leftOut.builder?.saved, ...files].filter(
     (id) => id !== undefined,
   );

@@ -18,9 +18,9 @@ export async function assignmentOf(
   project: Project,
   tasks: ResolvedTask[],
   { duty, base, commit }: SessionStart,
-): Promise<Pick<SessionJob, 'feature' | 'variables' | 'subjects'>> {
+): Promise<Pick<SessionJob, 'feature' | 'variables' | 'subjects' | 'begun'>> {
   const resolved = tasks[0]!;
-  const { id: own, task, feature, read } = resolved;
+  const { id: own, task, feature, read, begun } = resolved;
   const idsOf = (checks: string[]): string[] => checks.map((check) => featureOfCheck(project, check) ?? own);
   const ids = {
     check: tasks.map(({ id }) => id),
@@ -40,6 +40,7 @@ export async function assignmentOf(
     subjects.push(subject);
   }
   const isAsked = duty !== 'ruling' && duty !== 'second-look' && testsOf(resolved) === 'failing';
+  const contents = begun.length > 0 ? await repository.read(begun.map(({ blob }) => blob.id)) : [];
   return {
     feature: duty === 'second-look' && !ids.includes(own) ? ids[0] : feature?.id,
     variables: {
@@ -49,5 +50,10 @@ export async function assignmentOf(
       ...(isAsked && { PAWL_CHANGED_TESTS: task.work!.tests!.files.slice(0, MOST_NAMED).join('\n') }),
     },
     subjects,
+    begun: begun.map(({ path, blob }, at) => ({
+      path,
+      mode: parseInt(blob.mode, 8) & 0o777,
+      base64: contents[at]!.toString('base64'),
+    })),
   };
 }

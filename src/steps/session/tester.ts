@@ -14,9 +14,6 @@ import type { Conclusion, SessionTree } from './tree.ts';
 export async function inspectTester(context: Context, ended: EndedSession, tree: SessionTree): Promise<Conclusion> {
   const { session, resolved, also, project } = ended;
   const changes = await context.repository.changes(session.commit, tree.taken);
-  const unfinished = afterUnfinishedTester(ended, changes.length > 0);
-  if (unfinished) return { events: [unfinished] };
-
   const { mayChange, refusal } = definitionOf(session.role, resolved);
   const permissions = [resolved, ...also].map((one) => mayChange(project, one));
   const isProtected = matcherOf(context.settings.protect);
@@ -30,6 +27,9 @@ export async function inspectTester(context: Context, ended: EndedSession, tree:
       !isLocked(change) &&
       permissions.some((isAllowed) => isAllowed(change.path, !change.before && !isProtected(change.path))),
   );
+  const unfinished = afterUnfinishedTester(ended, changes.length > 0, kept);
+  if (unfinished) return { events: [unfinished] };
+
   const rest = changes.filter((change) => !kept.includes(change));
   const written = {
     kept,

@@ -11,6 +11,11 @@ export const CHECKING: Partial<Record<StepKind, string>> = {
 
 export const UNCHECKED = 'You have committed since Pawl last ran the checks.';
 
+export function awaitingAgent(sessions: number): string {
+  const waiting = sessions === 1 ? 'A session waits' : `${sessions} sessions wait`;
+  return `${waiting} for an attached agent. Tell yours to go on with Pawl, or have it type: pawl next`;
+}
+
 export function confirmation(message: SteeringBody, running: boolean): string {
   const next = running ? 'The run has it.' : 'To go on, type: pawl run';
   switch (message.type) {

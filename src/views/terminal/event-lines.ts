@@ -4,6 +4,7 @@ import { isSteering, type EventOf, type PawlEvent } from '../../model/events.ts'
 import type { SetbackReason } from '../../model/task/parts.ts';
 import { leftOutPhrases } from '../../protocol/left-out.ts';
 import { count, listed, oneLine } from '../../system/text.ts';
+import { awaitingAgent } from '../status/phrases.ts';
 import { advice, command } from './advice.ts';
 import { hang, wrap } from './layout.ts';
 import type { Page } from './page.ts';
@@ -143,6 +144,10 @@ function taskLine(event: Extract<PawlEvent, { task: string }>, view: ViewState):
       };
     case 'blocked':
       return { ...about('bad', 'blocked', oneLine(event.text, 300)), command: commandOn('retry', named(event.task)) };
+    case 'paused':
+      return view.state.steps.get(event.step)?.agentStarted && view.state.steps.get(event.step)?.offered
+        ? about('warning', 'comes back', `${oneLine(event.reason)} Its work is kept, and no attempt is charged.`)
+        : undefined;
     case 'dropped':
       return about('quiet', 'ended', oneLine(event.text));
     default:
@@ -185,6 +190,8 @@ function runLine(event: PawlEvent, view: ViewState): EventLine | undefined {
       return event.instead
         ? { tone: 'warning', label: 'fallback', text: `${oneLine(event.instead)} goes on ${waitText(event, event.at)}` }
         : { tone: 'warning', label: 'waiting', text: waitText(event, event.at) };
+    case 'offered':
+      return view.hasOffered ? undefined : { tone: 'info', label: 'waiting', text: '', more: awaitingAgent(1) };
     case 'workers':
       return workers(event, view.state.run.workers);
     case 'host-denied': {

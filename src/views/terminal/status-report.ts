@@ -1,5 +1,6 @@
 import type { Status } from '../../api/status.ts';
 import { costText, count, dollars, listed, oneLine, shellWord } from '../../system/text.ts';
+import { awaitingAgent } from '../status/phrases.ts';
 import { advice, command } from './advice.ts';
 import { featureList } from './feature-list.ts';
 import { paragraphs } from './layout.ts';
@@ -34,9 +35,10 @@ export function statusReport(status: Status, outlook: Outlook, page: Page): stri
   );
 }
 
-function liveRows({ waiting, workers, projected }: Status, { now, timeLeft }: Outlook, page: Page): string[] {
+function liveRows({ waiting, workers, projected, steps }: Status, { now, timeLeft }: Outlook, page: Page): string[] {
   const { width } = page;
   const { machines = [], problem } = workers ?? {};
+  const untaken = steps.filter(({ attached }) => attached?.taken === false).length;
   return [
     ...row('Run', facts(accent('running'), timeLeft !== undefined && estimate(timeLeft)), width),
     ...(projected
@@ -50,6 +52,7 @@ function liveRows({ waiting, workers, projected }: Status, { now, timeLeft }: Ou
         )
       : []),
     ...waiting.flatMap((wait) => row('Waiting', warning(waitText(wait, now)), width)),
+    ...(untaken > 0 ? row('Waiting', (room) => advice(awaitingAgent(untaken), { ...page, width: room }), width) : []),
     ...(machines.length > 0 ? row('Workers', oneLine(listed(machines, 10), 300), width) : []),
     ...(problem ? row('Workers', (room) => advice(problem, { ...page, width: room }), width) : []),
   ];

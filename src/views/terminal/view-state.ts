@@ -15,6 +15,7 @@ export interface ViewState {
   /** The features that a planning session has added so far, and the last few of them. */
   drafted?: { step: string; count: number; latest: { id: string; title: string }[] };
   models: Set<string>;
+  hasOffered?: boolean;
   /** How often a coder's work was turned back, by reason. */
   caught: Partial<Record<SetbackReason, number>>;
 }
@@ -29,6 +30,9 @@ export function applyToView(view: ViewState, event: PawlEvent): void {
   switch (event.type) {
     case 'progress':
       view.progress = event;
+      break;
+    case 'offered':
+      view.hasOffered = true;
       break;
     case 'spent':
       if (event.model) view.models.add(event.model);

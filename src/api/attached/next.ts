@@ -1,0 +1,104 @@
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isLive } from '../../journal/journal.ts';
+import { readEvents } from '../../journal/read.ts';
+import { nameOf } from '../../model/chores.ts';
+import { apply } from '../../model/fold.ts';
+import { awaitsAgent, newState, type State } from '../../model/state.ts';
+import type { Role } from '../../protocol/job.ts';
+import { Repository } from '../../repo/repository.ts';
+import { readOffer } from '../../runners/local/offers.ts';
+import { UserError } from '../../system/errors.ts';
+import { listed } from '../../system/text.ts';
+import type { ProjectOptions } from '../options.ts';
+import { status } from '../snapshot.ts';
+import type { Status } from '../status.ts';
+import { call } from './call.ts';
+
+/** Under the minute after which agents give up on a tool. */
+const USUAL_WAIT_MS = 50_000;
+/** A run that was started a moment ago has not written its first event yet. */
+const START_MS = 3000;
+const LOOK_MS = 50;
+const LOOKS_A_PULSE = 10;
+
+export interface NextOptions extends Pick<ProjectOptions, 'projectDir' | 'environment'> {
+  /** The longest to wait for a session, in milliseconds. */
+  wait?: number;
+  signal?: AbortSignal;
+}
+
+export interface Taken {
+  state: 'session';
+  session: string;
+  role: Role;
+  /** Nothing for work that is no feature. */
+  feature: string | null;
+  workspace: string;
+  prompt: string;
+}
+
+/** `wait` means ask again. With the others, no run is there to offer a session. */
+export type Next = Taken | { state: 'wait' | 'done' | 'needs-you' | 'stopped'; message: string };
+
+/** Takes the session that has waited longest for an attached agent. */
+export async function next(options: NextOptions = {}): Promise<Next> {
+  const { projectDir, environment = process.env, wait = USUAL_WAIT_MS, signal } = options;
+  const [began, state] = [Date.now(), newState()];
+  let [offset, live, wasLive] = [0, false, false];
+  let repository: Repository | undefined;
+  for (let looks = 0; ; looks++) {
+    repository ??= await Repository.of(resolve(projectDir ?? '.'), environment);
+    const folder = repository?.pawlFolder;
+    if (folder) offset = readEvents(folder, (event) => apply(state, event), offset);
+    if (folder && (!live || state.run.ended || looks % LOOKS_A_PULSE === 0)) live = isLive(folder, state);
+    wasLive ||= live;
+
+    const taken = live && !state.run.stopping ? await take(state, environment) : undefined;
+    if (taken) return taken;
+    if (Date.now() - began >= (live ? wait : wasLive ? 0 : Math.min(wait, START_MS))) break;
+    await sleep(LOOK_MS, undefined, { signal });
+  }
+  const current = await status({ projectDir, environment });
+  const isHidden = ({ attached }: Status['steps'][number]): boolean =>
+    attached?.taken === false && !readOffer(attached.session, environment);
+  if (current.steps.some(isHidden) && !state.run.stopping)
+    throw new UserError(
+      'A session waits, and only the user who started the run can take it.',
+      'Ask as that user, with the same HOME.',
+    );
+  return withoutSession(current, state);
+}
+
+async function take({ steps }: State, env: NodeJS.ProcessEnv): Promise<Taken | undefined> {
+  for (const step of steps.values()) {
+    const offer = awaitsAgent(step) ? readOffer(step.offered!, env) : undefined;
+    const reply = offer && (await call(offer, { type: 'take' }));
+    if (reply?.type !== 'answer') continue;
+    const { session, role, feature = null, workspace } = offer!;
+    return { state: 'session', session, role, feature, workspace, prompt: reply.text };
+  }
+  return undefined;
+}
+
+function withoutSession({ running, steps, needsYou, lastRun }: Status, { run }: State): Next {
+  const requests = needsYou.map(
+    ({ kind, id, text, command }) => `${id} (${kind}): ${text}\nFor that, type: ${command}`,
+  );
+  const saying = (...lines: string[]): string => [...lines, ...requests].join('\n');
+  if (running) {
+    const doing = steps.map(({ kind, tasks, attached }) =>
+      `${kind} ${listed(tasks.map(nameOf), 2)} ${attached?.taken ? `(taken as ${attached.session})` : ''}`.trim(),
+    );
+    const now = doing.length > 0 ? ` At work: ${listed(doing, 10)}.` : '';
+    return { state: 'wait', message: saying(`No session is free yet, so ask again.${now}`) };
+  }
+  if (!run.started) throw new UserError('No run has been started here.', 'Type: pawl run --agent attached --detach');
+  if (!lastRun) return { state: 'stopped', message: saying('The run was killed. Start it again to go on.') };
+  const { outcome, message } = lastRun;
+  if (outcome === 'done' || outcome === 'planned') return { state: 'done', message };
+  const needsPerson = ['blocked', 'needs-you', 'same-failure'].includes(outcome);
+  return needsPerson
+    ? { state: 'needs-you', message: saying('The run has ended, and needs the person.', message) }
+    : { state: 'stopped', message: saying('The run has ended.', message) };
+}

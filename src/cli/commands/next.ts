@@ -1,0 +1,13 @@
+import { next } from '../../api/attached/next.ts';
+import { plain } from '../../system/text.ts';
+import { withProject } from '../../views/terminal/advice.ts';
+import type { Flags } from '../flags.ts';
+
+export async function nextCommand(flags: Flags & { wait?: number; forSubagent?: boolean }): Promise<void> {
+  const { json, projectDir, wait, forSubagent } = flags;
+  const found = await next({ projectDir, wait });
+  if (json) console.log(JSON.stringify(found));
+  else if (found.state !== 'session') console.log(withProject(found.message, projectDir));
+  else if (forSubagent) console.log(`Task: Run \`pawl prompt ${found.session}\`, and do what it says.`);
+  else console.log(plain(found.prompt));
+}
