@@ -1,6 +1,7 @@
 import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { costing, failure, KEY, scriptModel, shell, streaming, use } from '../support/model.ts';
 import { checksOf, project, until } from '../support/project.ts';
+import { HAS_PAGES } from '../support/web.ts';
 import { CODEX_RUNS, installPrograms, withPrograms } from './install.ts';
 
 beforeAll(installPrograms, 600_000);
@@ -28,7 +29,7 @@ describe.each([
   beforeEach(({ skip }) => skip(agent === 'codex' && !CODEX_RUNS, 'Codex needs Node 22, or micromamba to get it'));
 
   test("hands over near the end of its context, and then builds with the browser and Pawl's tools", async () => {
-    const app = oneFeature({ files: { ...checksOf('a'), ...OWN_SETTINGS } });
+    const app = oneFeature({ files: { ...checksOf('a'), ...OWN_SETTINGS, ...HAS_PAGES } });
     const isTold = ({ body }) => body.includes('Your context is nearly full');
     const model = await scriptModel(app, (call) => {
       if (app.sessions().length === 1) {
@@ -126,7 +127,7 @@ test('opencode sends a token as a bearer', async () => {
 });
 
 test("Gemini can read the files that the browser's tools name", async () => {
-  const app = oneFeature();
+  const app = oneFeature({ files: { ...checksOf('a'), ...HAS_PAGES } });
   const read = ({ results }) => use('read_file', { file_path: /\[Snapshot\]\((.*?)\)/.exec(results[0])[1] });
   const model = await scriptModel(app, () => [
     use('browser_navigate', { url: 'data:text/html,<h1>Teal</h1>' }),

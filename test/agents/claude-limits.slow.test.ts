@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { costing, failure, KEY, scriptModel, shell, use } from '../support/model.ts';
 import { checksOf, project, until } from '../support/project.ts';
+import { HAS_PAGES } from '../support/web.ts';
 
 const BUILD = shell('echo built > $PAWL_FEATURE.txt');
 const never = () => new Promise(() => {});
@@ -115,7 +116,7 @@ test('near the end of its context a session hands over, and the next goes on fro
 });
 
 test('a huge prompt and a large screenshot do no harm, and no wake-up is promised', async () => {
-  const app = oneFeature({ '.pawl/coder.md': `${'Mind the gap. '.repeat(11_000)}That is all.` });
+  const app = oneFeature({ '.pawl/coder.md': `${'Mind the gap. '.repeat(11_000)}That is all.`, ...HAS_PAGES });
   const noise = `() => {
     const canvas = Object.assign(document.createElement('canvas'), { width: 1280, height: 720 });
     const image = new ImageData(1280, 720);

@@ -63,14 +63,20 @@ test('a runner that trips over checks is found while the initializer is there', 
   expect(p.files().filter((path) => path.includes('sample'))).toEqual([]);
 });
 
-test("a complaint about a tester's file goes to a tester, and one about the code to the coder", async () => {
-  const p = project({ features: ['a', 'b'], files: { 'checks/_project.sh': '! grep -rl "sloppy$" checks *.txt' } });
-  const script =
-    when('is tester a 1', { 'checks/a.sh': 'test -f a.txt # sloppy' }) + when('is coder b', { 'b.txt': 'sloppy' });
-  await p.pawl('run', '--attempts', '1', ...agent(script));
-  expect(p.setbacks()).toEqual(['a no-usable-check', 'b project-check']);
+const NOT_SLOPPY = { features: ['a'], files: { 'checks/_project.sh': '! grep -rl "sloppy$" checks *.txt' } };
+
+test("a complaint about a tester's file goes to a tester", async () => {
+  const p = project(NOT_SLOPPY);
+  await p.pawl('run', '--attempts', '1', ...agent(when('is tester a 1', { 'checks/a.sh': 'test -f a.txt # sloppy' })));
+  expect([p.setbacks(), await p.states()]).toEqual([['a no-usable-check'], { a: 'passing' }]);
   expect(summaries(p)[0]).toBe('checks/_project.sh objects to checks/a.sh.');
   expect(p.prompts()[2]).toContain('checks/a.sh:\n\ntest -f a.txt # sloppy');
+});
+
+test('one about the code goes to the coder', async () => {
+  const p = project(NOT_SLOPPY);
+  await p.pawl('run', '--attempts', '1', ...agent(when('is coder a', { 'a.txt': 'sloppy' })));
+  expect(p.setbacks()).toEqual(['a project-check']);
 });
 
 test("one about Pawl's own files goes to the initializer, and nobody is charged", async () => {

@@ -17,7 +17,7 @@ test('lists the sessions with their outcomes', async () => {
     /coder +search +1 .*✗ Its check fails.*\n.*coder +search +2 .*✓ landed/,
   );
   const { sessions } = JSON.parse((await app.pawl('log', '--json')).stdout);
-  expect(sessions.map(({ outcome }) => outcome.kind)).toEqual(['turned-back', 'landed', 'dropped']);
+  expect(sessions.map(({ outcome }) => outcome.kind)).toEqual(['turned-back', 'landed']);
 });
 
 test("shows each attempt's transcript, why it was turned back, and the ref that keeps its tree", async () => {

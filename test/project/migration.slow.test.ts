@@ -32,7 +32,7 @@ test('a project of 0.1.0 reads the same before and after its proofs move into th
   ]);
 
   const sessions = p.sessions({ reviews: true });
-  expect((await p.pawl('run', '--attempts', '1', ...agent())).status).toBe(1);
+  expect((await p.pawl('run', '--attempts', '1', ...agent(), '--reviews', '2')).status).toBe(1);
   expect(p.git('log', '--format=%s', `${tip}..`)).toBe('chore: move the proofs into the tree');
   expect(p.git('diff', '--name-only', tip).split('\n')).toEqual(
     ['_project', ...PASSING].sort().map((id) => `.pawl/proofs/${id}.json`),

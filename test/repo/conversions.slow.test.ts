@@ -112,7 +112,7 @@ test("a filter on Pawl's own files is refused, with lines that cure it", async (
 });
 
 describe('line ends', () => {
-  const WRITES_CRLF = String.raw`is coder && printf '%s\r\n' $PAWL_FEATURE >> data.csv`;
+  const WRITES_CRLF = String.raw`is coder && ! grep -qs ^$PAWL_FEATURE data.csv && printf '%s\r\n' $PAWL_FEATURE >> data.csv`;
 
   test.each([
     ['.gitattributes', (p) => p.commit({ '.gitattributes': '*.csv text\n' })],

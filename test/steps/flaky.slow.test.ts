@@ -70,7 +70,7 @@ test('installed dependencies stay warm from one landing to the next', async () =
     settings: { services: [port] },
   });
   expect((await p.pawl('run', ...agent('is coder b 1 && exit'))).status).toBe(0);
-  expect(installs).toBe(2);
+  expect(installs).toBe(1);
 });
 
 test('a check that hangs is timed out', async () => {

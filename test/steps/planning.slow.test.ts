@@ -20,7 +20,7 @@ test('a brief becomes a plan in one first commit, and then an app', async () => 
   expect(p.read('app_spec.txt')).toBe('A $(tool) "quoted"\n');
   expect(p.events('planned')).toMatchObject([{ total: 2, depth: 2, width: 1 }]);
 
-  expect((await p.pawl('run', 'A $(tool) "quoted"', ...agent())).status).toBe(0);
+  expect((await p.pawl('run', 'A $(tool) "quoted"', ...agent(), '--reviews', '1')).status).toBe(0);
   expect(p.sessions({ reviews: true }).slice(1)).toEqual([
     'coder a 1',
     'tester a 1',

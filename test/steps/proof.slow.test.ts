@@ -42,7 +42,7 @@ test.each([
   ['the tester says so', 'is tester && report already-works Yes'],
 ])('a feature that was already there has a weak proof, when %s', async (_, script) => {
   const p = project({ features: ['a'], files: { 'a.txt': '', 'app_spec.txt': 'A tool' } });
-  expect((await p.pawl('run', ...agent(script))).status).toBe(0);
+  expect((await p.pawl('run', ...agent(script), '--reviews', '1')).status).toBe(0);
   expect((await p.status()).features[0].proof).toEqual({ against: 'blank' });
   expect(p.prompts({ reviews: true }).at(-1)).toContain('## Features with a weak proof\n\na');
 });

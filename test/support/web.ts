@@ -24,3 +24,6 @@ test('the page ${id} shows its heading', async ({ page }) => {
 export function writes(path, text) {
   return `mkdir -p "$(dirname ${path})"; cat > ${path} <<'END'\n${text}\nEND\n`;
 }
+
+/** Enough for a session to get the browser's tools. */
+export const HAS_PAGES = { 'checks/fixtures.ts': "export { test, expect } from '@playwright/test';\n" };

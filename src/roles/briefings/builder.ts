@@ -1,6 +1,6 @@
 import { choreOf } from '../../model/chores.ts';
 import { noteOf } from '../../project/notes.ts';
-import { isPassing } from '../../project/project.ts';
+import { isFinished, isPassing } from '../../project/project.ts';
 import { excerpt, head, listed, oneLine, tail } from '../../system/text.ts';
 import { describe, otherText, ROOM, type PromptInput, type Section } from './sections.ts';
 
@@ -14,7 +14,10 @@ export function builderBriefing(input: PromptInput): Section[] {
   const passing = features.filter((one) => isPassing(project, one));
   const busy = new Set([...state.steps.values()].flatMap((step) => step.tasks));
   const beside = features.filter(
-    (other) => other !== feature && (busy.has(other.id) || state.tasks.get(other.id)?.next === 'submit'),
+    (other) =>
+      other !== feature &&
+      !isFinished(project, other) &&
+      (busy.has(other.id) || state.tasks.get(other.id)?.next === 'submit'),
   );
   const recentNotes = tail(project.notes.trim(), ROOM.notes);
   const dependencyNotes = (feature?.dependsOn ?? [])

@@ -44,17 +44,19 @@ export interface PromptInput {
 export type Section = [heading: string, body: string | false | undefined];
 
 /** The tester hears too of what the coder's work lacks, since its workspace may still hold those files. */
-export function leftOutSections({ resolved: { id, task }, state: { landedWithout }, session }: PromptInput): Section[] {
+export function leftOutSections({ resolved: { id, task }, state, session }: PromptInput): Section[] {
   const { builder, tester } = task.leftOut;
   const isKept = session.role !== 'tester' && builder?.files.some(({ kept }) => kept);
   const fetchable = isKept && `\nSource files among them are in commit ${builder?.saved}.`;
-  const earlier =
-    landedWithout && session.role !== 'tester' && !builder && landedWithout.task !== id ? landedWithout : undefined;
+  const below = session.standsOn?.at(-1);
+  const leftOut = below && state.tasks.get(below)?.leftOut;
+  const last = leftOut ? { task: below, leftOut } : state.landedWithout;
+  const earlier = last && session.role !== 'tester' && !builder && last.task !== id ? last : undefined;
   return [
     ['Left out of the work so far', builder && `${leftOutLines(builder, ROOM.leftOut)}${fetchable || ''}`],
     ["Left out of the last tester's work", tester && leftOutLines(tester, ROOM.leftOut)],
     [
-      `Left out when ${oneLine(nameOf(earlier?.task ?? ''))} landed`,
+      `Left out of the work on ${oneLine(nameOf(earlier?.task ?? ''))}`,
       earlier &&
         Object.values(earlier.leftOut)
           .map((one) => leftOutLines(one, ROOM.leftOut / 2))

@@ -61,7 +61,7 @@ test("a test that a feature's check runs is guarded too", async () => {
 
 test('tests that are cut while they still pass are pointed out to the reviewer', async () => {
   const p = project({ features: ['a'], files: FILES });
-  await p.pawl('run', ...agent('is coder && rm -r test'));
+  await p.pawl('run', ...agent('is coder && rm -r test'), '--reviews', '1');
   expect(proofOf(p, 'a').revisions).toEqual([{ kind: 'cut-tests', task: 'a', text: 'test/greeting.sh' }]);
   expect(p.prompts({ reviews: true }).at(-1)).toContain('Doubtful: it removed tests');
 });

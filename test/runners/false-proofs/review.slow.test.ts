@@ -20,6 +20,8 @@ test('it sees criteria, cases and changes, with doubtful proofs first', async ()
   await p.pawl(
     'run',
     ...agent(when('is coder b') + when('is tester a', { 'checks/a.sh': 'test -f a.txt && echo "ok - it is there"' })),
+    '--reviews',
+    '1',
   );
   expect(reviews(p)).toEqual([
     expect.stringMatching(

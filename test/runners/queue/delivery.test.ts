@@ -4,7 +4,7 @@ import { Delivery } from '../../../src/runners/queue/run/delivery.ts';
 const JOB = { kind: 'checks', checks: [{ file: 'checks/a.sh' }] };
 
 describe('a delivery', () => {
-  const checked = (file) => ({ event: { type: 'checked', file } });
+  const checked = (file) => ({ event: { type: 'checked', file, passed: true } });
   const ran = (...files) => {
     const results = files.map((file) => ({
       file,

@@ -35,7 +35,7 @@ test('it shows the spend by role and by feature, and the time left at the pace s
 
   const page = await open(await urlOf(p.start('ui')));
   const figures = page.getByRole('region', { name: 'In short' });
-  await see(figures).toContainText("$7.50 of this run's $20.00$2.50 a proven feature");
+  await see(figures).toContainText("$7.50 of this run's $20.00About $17.50 for the whole run$2.50 a proven feature");
   await see(figures).toContainText(/Time left~(39|40)m/);
   expect(await page.getByRole('region', { name: 'Spend' }).getByRole('listitem').allTextContents()).toEqual([
     'coder$6.00',
