@@ -26,16 +26,20 @@ export function aheadFor({ project, state, rules, ahead }: Omit<Situation, 'now'
 
 export function applyToFootings({ tasks }: State, event: PawlEvent): void {
   if (event.type === 'session-started') {
-    const { task: id, role, base, standsOn } = event.session;
+    const { task: id, role, standsOn } = event.session;
     const task = tasks.get(id);
-    if (task && (standsOn || role !== 'tester')) task.standsOn = standsOn && { commit: base, tasks: [...standsOn] };
+    const hasMoved = role === 'tester' && task?.standsOn?.hasMoved;
+    if (task && (standsOn || role !== 'tester')) task.standsOn = standsOn && { tasks: [...standsOn], hasMoved };
   } else if (event.type === 'step-started' && event.kind === 'gate') {
     // It waits no longer, so that no two tasks can wait for each other.
     for (const id of event.tasks) tasks.get(id)?.standsOn?.tasks.splice(0);
-  } else if (event.type === 'landed') {
+  } else if (event.type === 'submitted' || event.type === 'landed') {
     for (const task of tasks.values()) {
-      if (task.standsOn?.commit === event.tip) task.standsOn = undefined;
-      else if (task.standsOn) task.standsOn.tasks = task.standsOn.tasks.filter((id) => id !== event.task);
+      const footing = task.standsOn;
+      if (!footing?.tasks.includes(event.task)) continue;
+      if (event.type === 'submitted') footing.hasMoved = true;
+      else footing.tasks = footing.tasks.filter((id) => id !== event.task);
+      if (footing.tasks.length === 0 && !footing.hasMoved) task.standsOn = undefined;
     }
   }
 }

@@ -18,12 +18,12 @@ test('claims are proven, and those that fail are reopened and built', async () =
     'feat(F002): Second',
     'feat(F003): Third',
   ]);
-  expect(p.sessions()).toEqual([
+  expect(p.sessions().sort()).toEqual([
+    'coder F002 1',
+    'coder F003 1',
+    'second-look F002 1',
     'tester F001 1',
     'tester F002 1',
-    'coder F002 1',
-    'second-look F002 1',
-    'coder F003 1',
     'tester F003 1',
   ]);
   expect((await p.status()).features.map(({ proof }) => proof.against)).toEqual(['blank', 'before', 'before']);

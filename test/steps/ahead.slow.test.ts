@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { when } from '../runners/false-proofs/support.ts';
+import { SECOND_LOOK, when } from '../runners/false-proofs/support.ts';
 import { agent, checksOf, project, serve, until } from '../support/project.ts';
 
 /** The gate on `a` lasts until the coder of `b` is at work, or else until the test lets it go. */
@@ -51,6 +51,13 @@ test('if what it stands on is turned back, it is kept, and lands after that with
     ['a', 'b'],
     false,
   ]);
+});
+
+test('if that lands as it was coded, even after a second look, the later work is charged as usual', async () => {
+  const { p, opens } = await held(['a', 'b'], checksOf('b'));
+  const script = when('is coder a 1', { draft: '' }) + when(SECOND_LOOK, {}, 'echo test -s a.txt >> checks/a.sh');
+  await p.pawl('run', ...agent(`${script}${opens}is coder b 1 && { touch other; exit; }`));
+  expect(p.sessions().filter((session) => session.startsWith('coder b'))).toEqual(['coder b 1', 'coder b 2']);
 });
 
 test('if that never lands, the later work goes on without it, and is not charged for having leant on it', async () => {

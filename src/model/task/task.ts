@@ -34,8 +34,8 @@ export interface Task {
   /** The feature that all this is about. */
   wording?: Wording;
   work?: Work;
-  /** The unlanded commit on which the work began, and those of its candidates that the work still waits for. */
-  standsOn?: { commit: string; tasks: string[] };
+  /** The candidates on which the work began, until they land. If the code of one changes first, the footing `hasMoved`. */
+  standsOn?: { tasks: string[]; hasMoved?: boolean };
   draft?: Draft;
   repairs?: Repairs;
   /** The latest change to `repairs`, until it is proven. If it is unusable, they are as `before` again. */

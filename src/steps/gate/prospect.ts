@@ -28,10 +28,9 @@ export class Prospect {
   /** Returns a listener for the batch's job. */
   watch(tested: Tested, checks: Check[]): (event: JobEvent) => void {
     const untried = new Set(checks.flatMap(({ file, first }) => (first ? file : [])));
-    // A chore may change the plan or the set-up. Disputed work, or work that is owed a second look, will not land yet.
-    const isDoubtful = ({ id, task, repairs, read }: Tested['members'][number]): unknown =>
-      choreOf(id) || (task.work!.dispute && !repairs) || read.length > 0;
-    if (tested.members.some(isDoubtful)) return () => {};
+    // A chore may change the plan or the set-up. A dispute is not expected to pass.
+    if (tested.members.some(({ id, task, repairs }) => choreOf(id) || (task.work!.dispute && !repairs)))
+      return () => {};
     if (untried.size === 0) this.#passed(tested);
     return (event) => {
       if (event.type !== 'checked') return;
