@@ -1,18 +1,17 @@
-import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isLive } from '../../journal/journal.ts';
+import { isLive, readState } from '../../journal/journal.ts';
 import { readEvents } from '../../journal/read.ts';
 import { nameOf } from '../../model/chores.ts';
 import { apply } from '../../model/fold.ts';
-import { awaitsAgent, newState, type State } from '../../model/state.ts';
+import { awaitsAgent, newState, type State, type Step } from '../../model/state.ts';
 import type { Role } from '../../protocol/job.ts';
-import { Repository } from '../../repo/repository.ts';
 import { readOffer } from '../../runners/local/offers.ts';
 import { UserError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
 import type { ProjectOptions } from '../options.ts';
-import { status } from '../snapshot.ts';
-import type { Status } from '../status.ts';
+import { openProjectFolder } from '../project-folder.ts';
+import { readSnapshot } from '../snapshot.ts';
+import { statusOf, type Status } from '../status.ts';
 import { call } from './call.ts';
 
 /** Under the minute after which agents give up on a tool. */
@@ -22,7 +21,7 @@ const START_MS = 3000;
 const LOOK_MS = 50;
 const LOOKS_A_PULSE = 10;
 
-export interface NextOptions extends Pick<ProjectOptions, 'projectDir' | 'environment'> {
+export interface NextOptions extends Pick<ProjectOptions, 'projectDir' | 'branch' | 'plan' | 'environment'> {
   /** The longest to wait for a session, in milliseconds. */
   wait?: number;
   signal?: AbortSignal;
@@ -42,32 +41,38 @@ export interface Taken {
 export type Next = Taken | { state: 'wait' | 'done' | 'needs-you' | 'stopped'; message: string };
 
 /** Takes the session that has waited longest for an attached agent. */
-export async function next(options: NextOptions = {}): Promise<Next> {
-  const { projectDir, environment = process.env, wait = USUAL_WAIT_MS, signal } = options;
-  const [began, state] = [Date.now(), newState()];
-  let [offset, live, wasLive] = [0, false, false];
-  let repository: Repository | undefined;
-  for (let looks = 0; ; looks++) {
-    repository ??= await Repository.of(resolve(projectDir ?? '.'), environment);
-    const folder = repository?.pawlFolder;
-    if (folder) offset = readEvents(folder, (event) => apply(state, event), offset);
-    if (folder && (!live || state.run.ended || looks % LOOKS_A_PULSE === 0)) live = isLive(folder, state);
-    wasLive ||= live;
-
-    const taken = live && !state.run.stopping ? await take(state, environment) : undefined;
+export async function next({ wait = USUAL_WAIT_MS, signal, ...options }: NextOptions = {}): Promise<Next> {
+  const { environment = process.env } = options;
+  const deadline = Date.now() + wait;
+  const folder = await liveFolder(options, Math.min(wait, START_MS));
+  const state = newState();
+  for (let [looks, offset] = [1, 0]; folder; looks++) {
+    offset = readEvents(folder, (event) => apply(state, event), offset);
+    const taken = state.run.stopping ? undefined : await take(state, environment);
     if (taken) return taken;
-    if (Date.now() - began >= (live ? wait : wasLive ? 0 : Math.min(wait, START_MS))) break;
+    const isOver = state.run.ended ?? (looks % LOOKS_A_PULSE === 0 && !isLive(folder, state));
+    if (isOver || Date.now() >= deadline) break;
     await sleep(LOOK_MS, undefined, { signal });
   }
-  const current = await status({ projectDir, environment });
-  const isHidden = ({ attached }: Status['steps'][number]): boolean =>
-    attached?.taken === false && !readOffer(attached.session, environment);
-  if (current.steps.some(isHidden) && !state.run.stopping)
+
+  const { project, state: latest, live, settings } = await readSnapshot(options);
+  const status = statusOf(project, latest, { live, trustClaims: settings.trustClaims });
+  const isHidden = (step: Step): boolean => awaitsAgent(step) && !readOffer(step.offered!, environment);
+  if (live && !latest.run.stopping && [...latest.steps.values()].some(isHidden))
     throw new UserError(
       'A session waits, and only the user who started the run can take it.',
       'Ask as that user, with the same HOME.',
     );
-  return withoutSession(current, state);
+  return withoutSession(status, latest);
+}
+
+/** The journal's folder, if a run holds it within `patience` milliseconds. */
+async function liveFolder(options: ProjectOptions, patience: number): Promise<string | undefined> {
+  for (const deadline = Date.now() + patience; ; await sleep(LOOK_MS * 2)) {
+    const folder = (await openProjectFolder(options)).repository?.pawlFolder;
+    if (folder && isLive(folder, readState(folder))) return folder;
+    if (Date.now() >= deadline) return undefined;
+  }
 }
 
 async function take({ steps }: State, env: NodeJS.ProcessEnv): Promise<Taken | undefined> {

@@ -11,7 +11,7 @@ import type { Flags } from '../flags.ts';
 
 const session = z.string();
 
-export function mcpCommand({ projectDir }: Flags): void {
+export function mcpCommand({ json: _json, ...options }: Flags): void {
   serveStdio(() => {
     const server = new McpServer({ name: 'pawl', version: version() });
     server.registerTool(
@@ -21,7 +21,7 @@ export function mcpCommand({ projectDir }: Flags): void {
         inputSchema: z.object({ with_prompt: z.boolean().default(true).describe('False if a subagent will do it.') }),
       },
       async ({ with_prompt }, { mcpReq: { signal } }) => {
-        const found = await next({ projectDir, signal });
+        const found = await next({ ...options, signal });
         return resultOf({ text: JSON.stringify({ ...found, ...(!with_prompt && { prompt: undefined }) }) });
       },
     );

@@ -56,6 +56,19 @@ test('it may have some roles only, and works through the library', async () => {
   expect([(await run.done).status, await p.states()]).toEqual([0, { a: 'passing' }]);
 });
 
+test('a run in the background, on another branch, is found from the checkout', async () => {
+  const p = oneFeature();
+  expect(await attach(p, '--branch', 'work', '--detach').done).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('in the background'),
+  });
+  const coder = await take(p);
+  coder.write('a.txt', 'built');
+  await coder.done();
+  expect(await ask(p)).toEqual({ state: 'done', message: expect.stringContaining('pawl pr --branch work') });
+  expect([p.git('show', 'work:a.txt'), p.has('a.txt')]).toEqual(['built', false]);
+});
+
 test('its word is not taken, and a report reaches the person', async () => {
   const p = oneFeature();
   const run = attach(p);
