@@ -57,7 +57,10 @@ test('from one sentence, the real Claude loads the skill, and its subagents buil
   symlinkSync(CLI, join(p.home, 'bin/pawl'));
   const isMain = ({ body }) => body.includes('Use Pawl to build a tool');
   const model = await scriptModel(p, (call) => (isMain(call) ? mainAgent(call) : subagent(call)));
-  onTestFinished(async () => (await p.pawl('stop'), void (await until(async () => !(await p.status()).running))));
+  onTestFinished(async () => {
+    await p.pawl('stop');
+    await until(async () => !(await p.status()).running);
+  });
 
   const asked = [];
   const conversation = query({
