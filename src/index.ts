@@ -10,7 +10,7 @@ export type { JobOptions, ProjectOptions, RunOptions } from './api/options.ts';
 export { pullRequest, type PullRequest, type PullRequestOptions } from './api/pull-request/pull-request.ts';
 export { status } from './api/snapshot.ts';
 export type { FeatureState, FeatureStatus, Status } from './api/status.ts';
-export { steer } from './api/steer.ts';
+export { steer, type Steered } from './api/steer.ts';
 export { verify, type CriterionVerdict, type Verdict, type Verification, type VerifyOptions } from './api/verify.ts';
 export type { Outcome, PawlEvent, SteeringBody } from './model/events.ts';
 export type { Setback } from './model/task/parts.ts';

@@ -54,13 +54,14 @@ export class Progress {
     if (!tool.recorded && tool.status !== 'pending') {
       const name = tool.name ?? (tool.rawInput || tool.kind === 'other' ? tool.title : tool.kind);
       const input = tool.rawInput ?? { title: tool.title };
-      this.#session.record({ kind: 'tool', tool: name ?? 'tool', text: JSON.stringify(input) });
+      this.#session.record({ kind: 'tool', call: tool.toolCallId, tool: name ?? 'tool', text: JSON.stringify(input) });
       tool.recorded = true;
     }
     this.#tools.set(tool.toolCallId, tool);
     if (tool.status !== 'completed' && tool.status !== 'failed') return;
     this.#tools.delete(tool.toolCallId);
-    this.#session.record({ kind: 'result', text: printed || outputOf(tool) });
+    const failed = tool.status === 'failed' || undefined;
+    this.#session.record({ kind: 'result', call: tool.toolCallId, text: printed || outputOf(tool), failed });
   }
 }
 

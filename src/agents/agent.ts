@@ -27,6 +27,8 @@ export interface Session {
   spent: (figure: Figure) => void;
   /** Tells the idle guard that the agent is alive, and how many of its tools are running. */
   alive: (runningTools?: number) => void;
+  /** The person's notes since the last call, for an agent that can be told them between its tools. */
+  takeNotes: () => string | undefined;
   /** An attached agent's session is first on `offer`. It will `begin`, and its clock with it, when it is taken. */
   attachment?: Attachment & { offer: () => void; begin: (prompt: string) => void };
 }

@@ -47,6 +47,10 @@ export const claudeAgent: Agent = async (session) => {
     session.record({ kind: 'pawl', text: HAND_OVER });
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext: HAND_OVER } };
   };
+  const passNotes: HookCallback = async () => {
+    const additionalContext = session.takeNotes();
+    return additionalContext ? { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext } } : {};
+  };
 
   const lent = lendRulesAndSkills(session);
   const conversation: Query = query({
@@ -73,7 +77,10 @@ export const claudeAgent: Agent = async (session) => {
         disableAllHooks: true,
       },
       persistSession: false,
-      hooks: { PreToolUse: [{ hooks: [reportCost] }], PostToolBatch: [{ hooks: [reportCost, watchContext] }] },
+      hooks: {
+        PreToolUse: [{ hooks: [reportCost] }],
+        PostToolBatch: [{ hooks: [reportCost, watchContext, passNotes] }],
+      },
       stderr: (text) => (stderr = tail(stderr + text, 2000)),
     },
   });
@@ -141,10 +148,12 @@ function entriesOf(message: SDKMessage): TranscriptEntry[] {
   if (typeof content === 'string') return [];
   return content.flatMap((block): TranscriptEntry[] => {
     if (block.type === 'text' && message.type === 'assistant') return [{ kind: 'text', text: block.text }];
-    if (block.type === 'tool_use') return [{ kind: 'tool', tool: block.name, text: JSON.stringify(block.input) }];
+    if (block.type === 'tool_use')
+      return [{ kind: 'tool', call: block.id, tool: block.name, text: JSON.stringify(block.input) }];
     if (block.type !== 'tool_result') return [];
     const parts = typeof block.content === 'string' ? [{ text: block.content }] : (block.content ?? []);
-    return [{ kind: 'result', text: parts.map((part) => ('text' in part ? part.text : `[${part.type}]`)).join('\n') }];
+    const text = parts.map((part) => ('text' in part ? part.text : `[${part.type}]`)).join('\n');
+    return [{ kind: 'result', call: block.tool_use_id, text, failed: block.is_error || undefined }];
   });
 }
 

@@ -54,6 +54,7 @@ export async function build(
       maxIterations,
       sessionTimeout: settings.sessionTimeout,
       trustClaims: rules.trustClaims,
+      planOnly: rules.planOnly || undefined,
     },
   });
   context.runner.watchWorkers?.((workers) => context.record({ type: 'workers', ...workers }));
@@ -69,7 +70,7 @@ export async function build(
   );
   signal?.removeEventListener('abort', interrupt);
 
-  const status = statusOf(head.project, state, { live: false, trustClaims: rules.trustClaims });
+  const status = { ...statusOf(head.project, state, { live: false, ...rules }), killedAt: undefined };
   const outcome = ending.outcome === 'blocked' && !head.project.plan ? 'needs-you' : ending.outcome;
   const message = ending.error ? explain(ending.error) : closingMessage(ending.outcome, status, state);
   try {

@@ -37,6 +37,12 @@ export async function openProjectFolder(
   return { directory, env, repository, settings };
 }
 
+/** For what has to work while pawl.json or the plan is broken. */
+export async function findRepository(options: ProjectOptions): Promise<Repository | undefined> {
+  const found = await Repository.of(resolve(options.projectDir ?? '.'), options.environment ?? process.env);
+  return found && onMeantBranch(found, options.branch, true);
+}
+
 export function noProject(directory: string): UserError {
   return new UserError(`There is no plan in ${directory}.`, 'To start a project there, type: pawl run "what to build"');
 }

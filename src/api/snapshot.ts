@@ -11,6 +11,7 @@ import type { Settings } from '../settings/schema.ts';
 import { UserError } from '../system/errors.ts';
 import type { ProjectOptions } from './options.ts';
 import { noProject, openProjectFolder, type ProjectFolder } from './project-folder.ts';
+import { readPublished } from './pull-request/published.ts';
 import { statusOf, type Status } from './status.ts';
 
 /** A project as it stands, read without a lock and without changing anything. */
@@ -22,8 +23,13 @@ export interface Snapshot extends ProjectFolder {
 
 /** Where each feature stands, what has been spent, and what the run waits for. */
 export async function status(options: ProjectOptions = {}): Promise<Status> {
-  const { project, state, live, settings } = await readSnapshot(options);
-  return statusOf(project, state, { live, trustClaims: settings.trustClaims });
+  return statusIn(await readSnapshot(options));
+}
+
+export function statusIn({ repository, project, state, live, settings }: Snapshot): Status {
+  const { url, source } = repository?.branch ? readPublished(repository, repository.branch) : {};
+  const pullRequest = url ? { url, behind: source !== project.commit } : undefined;
+  return { ...statusOf(project, state, { live, trustClaims: settings.trustClaims }), pullRequest };
 }
 
 /** `folded` is for a caller that has read the journal already. */

@@ -1,5 +1,6 @@
 import { choreOf, nameOf, titleOf } from '../model/chores.ts';
 import type { Outcome, StepKind } from '../model/events.ts';
+import { messagesOf, type Message } from '../model/messages.ts';
 import { projectedCost, remainingOf } from '../model/projection.ts';
 import { quirksOf, waitsOf, type State } from '../model/state.ts';
 import { unmetDependencies } from '../model/task/next.ts';
@@ -52,6 +53,8 @@ export interface Request {
   /** What to call it in a command. */
   id: string;
   title: string;
+  /** For an addition, what the person asked for. */
+  asked?: string;
   text: string;
   command: string;
 }
@@ -70,6 +73,8 @@ export interface StepStatus {
 export interface Status {
   /** If it was named with `--branch`. */
   branch?: string;
+  /** The one that `pawl pr` last opened or updated. It is `behind` if the branch has moved since. */
+  pullRequest?: { url: string; behind: boolean };
   planFile: string;
   total: number;
   passing: number;
@@ -84,11 +89,16 @@ export interface Status {
   /** During a run, after three landings: what it will have cost when the plan is built, and its budget. */
   projected?: { usd: number; budget?: number };
   running: boolean;
+  stopping?: boolean;
+  /** The last run has no ending. This is when it was last heard of. */
+  killedAt?: number;
   steps: StepStatus[];
   waiting: { until: number; reason: string }[];
   /** During a run with a queue. */
   workers?: { machines: string[]; problem?: string };
   needsYou: Request[];
+  /** Your notes, and the additions that are not in the plan yet. */
+  messages: Message[];
   /** Hosts that the sandbox refused in the latest run. `allowHosts` in pawl.json allows them. */
   deniedHosts: string[];
   lastRun?: { outcome: Outcome; message: string; at: number };
@@ -136,7 +146,7 @@ export function statusOf(
     return { id, title, state: resolved, check, attempts, reworded, waitsFor: unmet.length > 0 ? unmet : undefined };
   });
 
-  const { ended, workers } = state.run;
+  const { started, ended, aliveAt, stopping, workers } = state.run;
   const usd = live ? projectedCost(state.run, remainingOf(features)) : undefined;
   return {
     branch: project.branch,
@@ -149,8 +159,10 @@ export function statusOf(
       isUnchecked(project, state) && features.some((one) => one.state === 'passing') ? project.commit : undefined,
     spent: state.spent,
     unknownCosts: state.unknownCosts,
-    projected: usd === undefined ? undefined : { usd, budget: state.run.started?.limits.budget },
+    projected: usd === undefined ? undefined : { usd, budget: started?.limits.budget },
     running: live,
+    stopping: (live && stopping) || undefined,
+    killedAt: !live && started && !ended ? aliveAt : undefined,
     steps: steps.map(([step, { kind, tasks, startedAt, activity, machine, offered, agentStarted }]) => ({
       step,
       kind,
@@ -163,6 +175,7 @@ export function statusOf(
     waiting: live ? waitsOf(state, Date.now()) : [],
     workers: live && workers ? { machines: workers.machines, problem: workers.problem } : undefined,
     needsYou: requestsOf(project, state),
+    messages: messagesOf(state),
     deniedHosts: [...state.deniedHosts],
     lastRun: ended && { outcome: ended.outcome, message: ended.message, at: ended.at },
   };
@@ -187,7 +200,7 @@ function isUnchecked({ commit, isPawls }: Project, { audited, steps }: State): b
 }
 
 function requestsOf(project: Project, state: State): Request[] {
-  const requests = Array.from(state.tasks).flatMap(([task, { blocked, skipped }]): Request[] => {
+  const requests = Array.from(state.tasks).flatMap(([task, { blocked, skipped, request }]): Request[] => {
     const chore = choreOf(task);
     const feature = project.plan?.byId.get(task);
     if (
@@ -200,7 +213,8 @@ function requestsOf(project: Project, state: State): Request[] {
       return [];
     const id = nameOf(task);
     const [kind, verb] = blocked.question ? (['question', 'answer'] as const) : (['blocked', 'retry'] as const);
-    return [{ kind, task, id, title: titleOf(task, feature), text: blocked.text, command: commandOn(verb, id) }];
+    const asked = chore === 'add' ? request : undefined;
+    return [{ kind, task, id, title: titleOf(task, feature), asked, text: blocked.text, command: commandOn(verb, id) }];
   });
   return requests.sort((a, b) => b.kind.localeCompare(a.kind));
 }

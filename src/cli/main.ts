@@ -149,6 +149,11 @@ pawl
   .action(async (task) => (await steering()).steerCommand({ type: 'skip', task }, pawl.opts()));
 
 pawl
+  .command('withdraw <id>')
+  .description('take back a note or an addition, by its id in pawl status, or a stop')
+  .action(async (message) => (await steering()).steerCommand({ type: 'withdraw', message }, pawl.opts()));
+
+pawl
   .command('stop')
   .description('finish what is running, then exit')
   .action(async () => (await steering()).steerCommand({ type: 'stop' }, pawl.opts()));

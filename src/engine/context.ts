@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { PassThrough } from 'node:stream';
 import type { Journal } from '../journal/journal.ts';
 import { Timings } from '../journal/timings.ts';
 import type { Ahead, Rules } from '../model/agenda.ts';
@@ -48,7 +49,7 @@ export class Context implements Services {
   #commitStyle?: Promise<CommitStyle>;
   readonly #halt = new AbortController();
   /** By step, for the sessions that are running. */
-  readonly #sessions = new Map<string, AbortController>();
+  readonly #sessions = new Map<string, { stop: AbortController; notes: PassThrough }>();
 
   constructor(services: Services) {
     ({ repository: this.repository, settings: this.settings, rules: this.rules } = services);
@@ -105,7 +106,10 @@ export class Context implements Services {
   }
 
   takeSteering(): void {
+    const known = this.state.notes;
     this.journal.takeSteering();
+    for (const { text } of this.state.notes.filter((note) => !known.includes(note)))
+      for (const { notes } of this.#sessions.values()) notes.write(text);
     this.#interruptPointlessSessions();
   }
 
@@ -113,11 +117,12 @@ export class Context implements Services {
   watch(step: string, checks?: number): Watcher {
     const emit = watchStep(this, step, checks);
     if (checks === undefined) {
-      this.#sessions.set(step, new AbortController());
+      this.#sessions.set(step, { stop: new AbortController(), notes: new PassThrough({ objectMode: true }) });
       this.#interruptPointlessSessions();
     }
     return {
-      signal: this.#sessions.get(step)?.signal ?? this.halted,
+      signal: this.#sessions.get(step)?.stop.signal ?? this.halted,
+      notes: this.#sessions.get(step)?.notes,
       emit: (event) => {
         try {
           emit(event);
@@ -148,10 +153,10 @@ export class Context implements Services {
 
   /** Only sessions cost money, so work that has been paid for still goes through the gate when the budget is spent. */
   #interruptPointlessSessions(): void {
-    for (const [step, session] of this.#sessions) {
+    for (const [step, { stop }] of this.#sessions) {
       const [id = ''] = this.state.steps.get(step)?.tasks ?? [];
       const isUnwanted = this.state.tasks.get(id)?.skipped || isClosedChore(this.state, id);
-      if (this.halted.aborted || isOverBudget(this) || isUnwanted) session.abort();
+      if (this.halted.aborted || isOverBudget(this) || isUnwanted) stop.abort();
     }
   }
 }

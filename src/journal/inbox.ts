@@ -2,19 +2,15 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Steering, SteeringBody } from '../model/events.ts';
+import type { Steering } from '../model/events.ts';
 
-export function post(folder: string, body: SteeringBody): Steering {
-  const steering = { ...body, id: `${Date.now().toString(36)}${randomBytes(4).toString('hex')}` };
-  const file = fileOf(folder, steering.id);
+/** Returns the file, which is there until the journal has the message. */
+export function post(folder: string, steering: Steering): string {
+  const file = join(folder, 'inbox', `${Date.now().toString(36)}${randomBytes(4).toString('hex')}.json`);
   mkdirSync(join(folder, 'inbox'), { recursive: true });
   writeFileSync(`${file}.part`, JSON.stringify(steering));
   renameSync(`${file}.part`, file);
-  return steering;
-}
-
-export function isWaiting(folder: string, id: string): boolean {
-  return existsSync(fileOf(folder, id));
+  return file;
 }
 
 /** Hands over each message, oldest first, and only then removes it. */
@@ -25,8 +21,4 @@ export function drain(folder: string, handle: (steering: Steering) => void): voi
     handle(JSON.parse(readFileSync(join(inbox, name), 'utf8')) as Steering);
     rmSync(join(inbox, name));
   }
-}
-
-function fileOf(folder: string, id: string): string {
-  return join(folder, 'inbox', `${id}.json`);
 }

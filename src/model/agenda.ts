@@ -39,7 +39,7 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
   // While the project's own check fails, nothing else could land.
   if (state.tasks.has(REPAIR)) return [REPAIR].filter(isOpen);
 
-  const chores = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && isOpen(id));
+  const chores = openChores(state).filter(isOpen);
   // Each addition is planned with the ones before it in view.
   const planners = chores.filter((id) => choreOf(id) === 'add').slice(0, 1);
   if (rules.planOnly) return planners;
@@ -58,10 +58,15 @@ export function agendaOf(project: Project, state: State, rules: Rules): string[]
   return [...broken, ...planners, ...chores.filter((id) => choreOf(id) !== 'add'), ...rest.flat()];
 }
 
+/** For a project that has its plan. */
+export function openChores({ tasks }: State): string[] {
+  return [...tasks].flatMap(([id, { skipped }]) => (choreOf(id) && id !== PLAN && !skipped ? id : []));
+}
+
 /** Nothing is left to build. What the person skipped, and a chore that only polishes, do not count. */
 export function isBuilt({ project, state, rules }: Omit<Situation, 'now'>): boolean {
   if (!project.plan) return false;
-  const owed = [...state.tasks.keys()].filter((id) => choreOf(id) && id !== PLAN && !isOptional(id));
+  const owed = openChores(state).filter((id) => !isOptional(id));
   if (rules.planOnly) return !owed.some((id) => isPlanning(id) || id === SETUP);
   const isLeft = (feature: Feature): boolean =>
     !isSettled(project, feature, rules.trustClaims) && !state.tasks.get(feature.id)?.skipped;

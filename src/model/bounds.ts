@@ -31,7 +31,7 @@ export function nextWait(
   return { type: 'waiting', kind, reason, instead, until: Math.min(Math.max(until, backOff), now + LONGEST_TIMER) };
 }
 
-export function isOverBudget({ state: { run }, rules }: Pick<Situation, 'state' | 'rules'>): boolean {
+export function isOverBudget({ state: { run }, rules }: { state: State; rules: { budget?: number } }): boolean {
   return budgetUsedBy({ usd: run.spent, tokens: run.tokens }) >= (rules.budget ?? Infinity);
 }
 

@@ -1,9 +1,9 @@
 /** The coordinator's mind: from the project, the state and the time, the one next thing to do. It touches nothing. */
-import { agendaOf, isBuilt, type Rules, type Situation } from './agenda.ts';
+import { agendaOf, isBuilt, openChores, type Rules, type Situation } from './agenda.ts';
 import { awaitedBy } from './ahead.ts';
 import { isAuditDue, isThoroughAuditDue } from './audit.ts';
 import { agentNeverStarts, giveUpOn, isOverBudget, nextToSteady } from './bounds.ts';
-import { choreOf, PLAN, REVIEW, SETUP, TIDY } from './chores.ts';
+import { choreOf, REVIEW, SETUP, TIDY } from './chores.ts';
 import type { EventBody, Outcome, StepKind } from './events.ts';
 import { furtherClaims, isAllAhead, isOutOfModels, nextSession, sessionAgenda } from './sessions.ts';
 import { setUpEvent } from './set-up.ts';
@@ -119,6 +119,6 @@ function dueChore(situation: Situation): EventBody | undefined {
   const review = { ...request(REVIEW), features: state.unreviewed };
   if (!isBuilt(situation))
     return state.landingsSince.review >= LANDINGS_A_REVIEW ? { ...review, periodic: true } : undefined;
-  const quiet = state.steps.size === 0 && ![...state.tasks.keys()].some((id) => choreOf(id) && id !== PLAN);
+  const quiet = state.steps.size === 0 && openChores(state).length === 0;
   return quiet && state.reviews < rules.reviews ? review : undefined;
 }

@@ -13,6 +13,7 @@ import type {
   Draft,
   Duty,
   Repairs,
+  Seen,
   Setback,
   SetbackReason,
   Trial,
@@ -87,7 +88,7 @@ export type TaskEvent =
   | { type: 'submitted'; step: string; task: string; work: Work; dropped: string[] }
   | { type: 'check-written'; step: string; task: string; work: Work; draft: Draft }
   /** What testers wrote has passed with the work, and failed without it. `proof` is for the task's own check. */
-  | { type: 'proved'; step: string; task: string; proof?: Proof; output: string; trial?: Trial }
+  | { type: 'proved'; step: string; task: string; proof?: Proof; output: string; trial?: Trial; seen?: Seen[] }
   /** A tester has left no failing check against an entry of the kind `chore`. */
   | { type: 'unopposed'; step: string; task: string }
   /** The tree that the work would land on has changed, and what was seen without the work is no longer so. */
@@ -154,9 +155,14 @@ export type SteeringBody =
   | { type: 'answer'; task: string; text: string }
   | { type: 'retry'; task: string }
   | { type: 'skip'; task: string }
-  | { type: 'stop' };
+  | { type: 'stop' }
+  /** Takes back a note or an addition, by its id in the status, or the word `stop`. */
+  | { type: 'withdraw'; message: string };
 
-const STEERING = { add: 1, note: 1, answer: 1, retry: 1, skip: 1, stop: 1 } satisfies Record<Steering['type'], 1>;
+const STEERING = { add: 1, note: 1, answer: 1, retry: 1, skip: 1, stop: 1, withdraw: 1 } satisfies Record<
+  Steering['type'],
+  1
+>;
 
 export function isSteering<Event extends EventBody>(event: Event): event is Extract<Event, Steering> {
   return Object.hasOwn(STEERING, event.type);
@@ -184,6 +190,7 @@ export interface Limits {
   maxIterations?: number;
   sessionTimeout: number;
   trustClaims: boolean;
+  planOnly?: boolean;
 }
 
 export interface SessionStart {

@@ -1,17 +1,18 @@
 import { applyToFootings } from './ahead.ts';
-import { addTask, choreOf, PLAN, REPAIR, SETUP, steadyTask } from './chores.ts';
+import { addTask, PLAN, REPAIR, SETUP, steadyTask } from './chores.ts';
 import { isSteering, type EventOf, type PawlEvent, type Steering } from './events.ts';
+import { taskOfAddition, withNote } from './messages.ts';
 import { isClosedChore, newRun, quirksOf, taskOf, type State, type Step } from './state.ts';
 import { applyToTask, request } from './task/fold.ts';
 import { dropRulings, forgive, isSameFeature, sideOf } from './task/task.ts';
 
-const KEPT_NOTES = 8;
 const KEPT_HOSTS = 50;
 
 /** Changes `state` in place, as a function of nothing but itself and the event. */
 export function apply(state: State, event: PawlEvent): void {
   if (isSteering(event)) return steer(state, event);
   applyToRun(state, event);
+  state.run.aliveAt = event.at;
   applyToStep(state, event);
   applyToTask(state, event);
   applyToFootings(state, event);
@@ -148,7 +149,7 @@ function steer(state: State, event: Steering): void {
     case 'add':
       return request(state, addTask(++state.additions), event);
     case 'note':
-      state.notes = [...state.notes, event.text].slice(-KEPT_NOTES);
+      state.notes = withNote(state.notes, { id: `note:${++state.noted}`, text: event.text });
       return;
     case 'answer': {
       const task = taskOf(state, event.task);
@@ -162,10 +163,16 @@ function steer(state: State, event: Steering): void {
       state.run.relapses.delete(event.task);
       return forgive(taskOf(state, event.task));
     case 'skip':
-      if (choreOf(event.task) === 'add') state.tasks.delete(event.task);
-      else taskOf(state, event.task).skipped = true;
+      if (!isClosedChore(state, event.task)) taskOf(state, event.task).skipped = true;
       return;
     case 'stop':
       state.run.stopping = true;
+      return;
+    case 'withdraw': {
+      const addition = state.tasks.get(taskOfAddition(event.message));
+      if (addition) addition.skipped = true;
+      if (event.message === 'stop') state.run.stopping = false;
+      state.notes = state.notes.filter(({ id }) => id !== event.message);
+    }
   }
 }

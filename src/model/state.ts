@@ -1,6 +1,7 @@
 /** The coordinator's memory, folded from the journal. What passes is not here: that is in git. */
 import { choreOf } from './chores.ts';
 import type { EventOf, SessionStart, StepKind, WaitKind } from './events.ts';
+import type { Note } from './messages.ts';
 import { newTask, type Task } from './task/task.ts';
 
 /** A check that has failed at random this often is known to be flaky. */
@@ -27,6 +28,8 @@ export interface Step {
 export interface Run {
   started?: EventOf<'run-started'>;
   ended?: EventOf<'run-ended'>;
+  /** Of its latest event. */
+  aliveAt?: number;
   spent: number;
   /** By task. */
   spentOn: Map<string, number>;
@@ -80,7 +83,9 @@ export interface State {
   judged: Map<string, string[]>;
   /** What the latest landing went without. Its own task has no next session to tell. */
   landedWithout?: { task: string; leftOut: Task['leftOut'] };
-  notes: string[];
+  notes: Note[];
+  /** How many there have been. */
+  noted: number;
   deniedHosts: Set<string>;
   heard: Set<string>;
   /** The files that a set-up has been asked to write. */
@@ -112,6 +117,7 @@ export function newState(): State {
     suspects: [],
     judged: new Map(),
     notes: [],
+    noted: 0,
     deniedHosts: new Set(),
     heard: new Set(),
     askedFor: new Set(),

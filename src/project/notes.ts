@@ -1,4 +1,7 @@
 /** claude-progress.txt. Sessions append to it, and Pawl files their lines under a heading for the work they landed. */
+import type { Project } from './project.ts';
+
+const CHORE_NAMES = ['plan', 'setup', 'repair', 'review', 'tidy', 'steady'];
 
 /** The lines that a session added, wherever it put them. What it changed or removed is ignored. */
 export function addedNotes(before: string, after: string): string {
@@ -17,10 +20,12 @@ export function withNote(notes: string, heading: string, note: string): string {
   return notes + (notes.includes('\r\n') ? entry.replaceAll('\n', '\r\n') : entry);
 }
 
-/** The latest note that landed with a feature. */
-export function noteOf(notes: string, id: string): string | undefined {
+/** The latest note that landed with a feature. It may have headings of its own, and ends at one that names a task. */
+export function noteOf({ notes, plan }: Pick<Project, 'notes' | 'plan'>, id: string): string | undefined {
   const start = `\n${notes}`.lastIndexOf(`\n## ${id}: `);
   if (start === -1) return undefined;
-  const end = notes.indexOf('\n## ', start);
-  return notes.slice(start, end === -1 ? undefined : end).trim();
+  const rest = notes.slice(start);
+  for (const { 1: name = '', index } of rest.matchAll(/\n## (.+?): /g))
+    if (plan?.byId.has(name) || CHORE_NAMES.includes(name)) return rest.slice(0, index).trim();
+  return rest.trim();
 }

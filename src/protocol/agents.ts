@@ -66,3 +66,8 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
 export function labelOf({ name, model }: AgentChoice): string {
   return model ? `${name} (${model})` : name;
 }
+
+/** Whether Pawl can speak to the agent with this label between its tool calls. */
+export function hearsNotes(label: string): boolean {
+  return /^(claude|attached)\b/.test(label);
+}

@@ -39,6 +39,8 @@ export interface Answer {
   text: string;
   /** A command's exit status, or 1 for a tool that failed. */
   status?: number;
+  /** What the person has said meanwhile. */
+  notes?: string;
   images?: { mimeType: string; data: string }[];
 }
 

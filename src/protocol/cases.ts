@@ -5,6 +5,8 @@ export interface Case {
   name: string;
   /** `empty` is one that was skipped, or in which no assertion ran. It counts for nothing. */
   status: 'passed' | 'failed' | 'empty';
+  /** The page as the case ended: a path inside the worker, and outside it the name of a piece of evidence. */
+  picture?: string;
 }
 
 /** Test runners put the names of enclosing groups in front. */

@@ -160,6 +160,9 @@ export interface TranscriptEntry {
   kind: 'prompt' | 'text' | 'tool' | 'result' | 'output' | 'pawl';
   text: string;
   tool?: string;
+  /** A tool's call and its result have the same. */
+  call?: string;
+  failed?: boolean;
 }
 
 export const REPORT_KINDS = ['question', 'dispute', 'unfinished', 'already-works', 'accept'] as const;

@@ -44,7 +44,8 @@ export interface ModelRoute {
   token: string;
 }
 
-export type ToWorker = { type: 'job'; job: Job; provisions: Provisions } | { type: 'interrupt' };
+export type ToWorker =
+  { type: 'job'; job: Job; provisions: Provisions } | { type: 'note'; text: string } | { type: 'interrupt' };
 
 export type FromWorker =
   | { type: 'heartbeat' }
@@ -65,6 +66,8 @@ export interface Assignment<J extends Job = Job> {
   /** The environment of everything that the job starts. */
   env: Record<string, string>;
   signal: AbortSignal;
+  /** The person's notes that the agent has not been told yet. */
+  notes: string[];
   emit: (event: JobEvent) => void;
   send: (message: FromWorker) => void;
 }

@@ -31,7 +31,7 @@ export async function promptFor(input: PromptInput): Promise<string> {
         .map(({ question, answer }) => `${question && `Q: ${head(question, ROOM.note)}\n`}A: ${answer}`)
         .join('\n\n'),
     ],
-    ['Notes from the person', state.notes.map((note) => `- ${note}`).join('\n')],
+    ['Notes from the person', state.notes.map(({ text }) => `- ${text}`).join('\n')],
   ];
   const instructions = (
     session.agent === 'attached' ? definition.prompts.filter((name) => name !== 'session') : definition.prompts

@@ -1,9 +1,12 @@
+import type { Readable } from 'node:stream';
 import type { Job, JobEvent, ResultOf } from '../protocol/job.ts';
 
 export interface Watcher {
   /** Interrupts the job. It still ends with a result, and a session's tree is still saved. */
   signal: AbortSignal;
   emit: (event: JobEvent) => void;
+  /** The texts of the person's notes that came too late for a session's prompt. */
+  notes?: Readable;
 }
 
 /** How a job reaches a worker. */

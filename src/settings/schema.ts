@@ -76,6 +76,7 @@ export const settingsSchema = z.strictObject({
   signOff: z.boolean().default(false).describe('Add a Signed-off-by line to each commit.'),
   commitSubject: z
     .string()
+    .regex(/^\P{Cc}*$/u, 'expected one line of text')
     .includes('{title}', 'expected a text with {title}, such as "{type}({id}): {title}"')
     .optional()
     .describe("A landing's subject, from {type}, {id} and {title}. The default follows the repository's history."),

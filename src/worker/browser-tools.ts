@@ -16,6 +16,8 @@ const OFFERED =
 const DROPPED_INPUTS = ['element', 'filename'];
 const LONGEST_OUTLINE = 6000;
 const OUTLINE_LINK = /^- \[Snapshot\]\((.+\.yml)\)$/m;
+/** The line that an action ran shows a tester the locator. A whole script is the agent's own, and is not read twice. */
+const ECHO = /^### Ran Playwright code\n```js\n(?:(?!```)[^]){400,}```\n/m;
 const MOST_ERRORS = 5;
 const CONSOLE_LINK = /^- New console entries: (.+\.log)#L(\d+).*$/m;
 
@@ -60,7 +62,8 @@ export async function serveBrowser(agent: Socket, assignment: Assignment): Promi
       delete inputSchema.$schema;
       for (const name of DROPPED_INPUTS) delete inputSchema.properties?.[name];
     }
-    for (const part of content) part.text &&= withErrors(withOutline(part.text, outputDir), outputDir);
+    for (const part of content)
+      part.text &&= withErrors(withOutline(part.text.replace(ECHO, ''), outputDir), outputDir);
     sendLine(agent, message);
   });
 }

@@ -24,12 +24,14 @@ process.on('uncaughtException', (error) => process.stderr.write(messageOf(error)
 
 const interruption = new AbortController();
 setMaxListeners(0, interruption.signal);
+const notes: string[] = [];
 let working = false;
 
 process.stdout.on('error', () => interruption.abort());
 process.stdin.on('end', () => (working ? interruption.abort() : process.exit()));
 onLines<ToWorker>(process.stdin, (message) => {
   if (message.type === 'job') void carryOut(message.job, message.provisions);
+  else if (message.type === 'note') notes.push(message.text);
   else interruption.abort();
 });
 send({ type: 'heartbeat' });
@@ -47,6 +49,7 @@ async function carryOut(job: Job, provisions: Provisions): Promise<void> {
     provisions,
     env: { ...inherited, ...proxyVariables(inherited), ...provisions.env },
     signal: interruption.signal,
+    notes,
     send,
     emit: (event) => send({ type: 'event', event }),
   } satisfies Omit<Assignment, 'job'>;

@@ -84,6 +84,14 @@ async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt
     record: (entry) => (watchdog.alive(), transcript.record(entry)),
     spent: (figure) => assignment.send({ type: 'agents-figure', figure }),
     alive: (runningTools) => watchdog.alive(runningTools),
+    takeNotes: () => {
+      const text = assignment.notes
+        .splice(0)
+        .map((note) => `A note from the person: ${note}`)
+        .join('\n');
+      if (text) transcript.record({ kind: 'pawl', text });
+      return text || undefined;
+    },
     attachment: attachment && { ...attachment, begin, offer: () => assignment.send({ type: 'listening' }) },
   }).catch((error: unknown): Ending => ({ kind: 'crashed', detail: messageOf(error) }));
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { createServer, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import type { Answer, Reply, SessionRequest } from '../../protocol/attached.ts';
@@ -21,11 +22,12 @@ export const attachedAgent: Agent = async (session) => {
   let running = 0;
 
   const asTool = async (tool: string, input: object, run: () => Promise<Answer>): Promise<Answer> => {
-    session.record({ kind: 'tool', tool, text: JSON.stringify(input) });
+    const call = randomUUID();
+    session.record({ kind: 'tool', call, tool, text: JSON.stringify(input) });
     session.alive(++running);
     const answer = await run().finally(() => session.alive(--running));
-    session.record({ kind: 'result', text: answer.text });
-    return answer;
+    session.record({ kind: 'result', call, text: answer.text, failed: Boolean(answer.status) || undefined });
+    return { ...answer, notes: session.takeNotes() };
   };
 
   const answer = async (request: SessionRequest, lines: AsyncIterable<string>, client: Socket): Promise<Answer> => {

@@ -9,9 +9,9 @@ import { readOffer } from '../../runners/local/offers.ts';
 import { UserError } from '../../system/errors.ts';
 import { listed } from '../../system/text.ts';
 import type { ProjectOptions } from '../options.ts';
-import { openProjectFolder } from '../project-folder.ts';
-import { readSnapshot } from '../snapshot.ts';
-import { statusOf, type Status } from '../status.ts';
+import { findRepository } from '../project-folder.ts';
+import { readSnapshot, statusIn } from '../snapshot.ts';
+import type { Status } from '../status.ts';
 import { call } from './call.ts';
 
 /** Under the minute after which agents give up on a tool. */
@@ -55,21 +55,21 @@ export async function next({ wait = USUAL_WAIT_MS, signal, ...options }: NextOpt
     await sleep(LOOK_MS, undefined, { signal });
   }
 
-  const { project, state: latest, live, settings } = await readSnapshot(options);
-  const status = statusOf(project, latest, { live, trustClaims: settings.trustClaims });
+  const snapshot = await readSnapshot(options);
+  const { state: latest, live } = snapshot;
   const isHidden = (step: Step): boolean => awaitsAgent(step) && !readOffer(step.offered!, environment);
   if (live && !latest.run.stopping && [...latest.steps.values()].some(isHidden))
     throw new UserError(
       'A session waits, and only the user who started the run can take it.',
       'Ask as that user, with the same HOME.',
     );
-  return withoutSession(status, latest);
+  return withoutSession(statusIn(snapshot));
 }
 
 /** The journal's folder, if a run holds it within `patience` milliseconds. */
 async function liveFolder(options: ProjectOptions, patience: number): Promise<string | undefined> {
   for (const deadline = Date.now() + patience; ; await sleep(LOOK_MS * 2)) {
-    const folder = (await openProjectFolder(options)).repository?.pawlFolder;
+    const folder = (await findRepository(options))?.pawlFolder;
     if (folder && isLive(folder, readState(folder))) return folder;
     if (Date.now() >= deadline) return undefined;
   }
@@ -86,7 +86,7 @@ async function take({ steps }: State, env: NodeJS.ProcessEnv): Promise<Taken | u
   return undefined;
 }
 
-function withoutSession({ running, steps, needsYou, lastRun }: Status, { run }: State): Next {
+function withoutSession({ running, steps, needsYou, lastRun, killedAt }: Status): Next {
   const requests = needsYou.map(
     ({ kind, id, text, command }) => `${id} (${kind}): ${text}\nFor that, type: ${command}`,
   );
@@ -98,8 +98,8 @@ function withoutSession({ running, steps, needsYou, lastRun }: Status, { run }: 
     const now = doing.length > 0 ? ` At work: ${listed(doing, 10)}.` : '';
     return { state: 'wait', message: saying(`No session is free yet, so ask again.${now}`) };
   }
-  if (!run.started) throw new UserError('No run has been started here.', 'Type: pawl run --agent attached --detach');
-  if (!lastRun) return { state: 'stopped', message: saying('The run was killed. Start it again to go on.') };
+  if (killedAt) return { state: 'stopped', message: saying('The run was killed. Start it again to go on.') };
+  if (!lastRun) throw new UserError('No run has been started here.', 'Type: pawl run --agent attached --detach');
   const { outcome, message } = lastRun;
   if (outcome === 'done' || outcome === 'planned') return { state: 'done', message };
   const needsPerson = ['blocked', 'needs-you', 'same-failure'].includes(outcome);

@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { criteriaOf } from '../../plan/criteria.ts';
 import { commitStyleOf, subjectIn } from '../../project/commit-style.ts';
 import { loadProject } from '../../project/load.ts';
@@ -7,14 +5,12 @@ import { isClaimed, isFinished } from '../../project/project.ts';
 import { baseOf } from '../../repo/named-branch.ts';
 import { RemoteBranch } from '../../repo/remote-branch.ts';
 import { UserError } from '../../system/errors.ts';
-import { readIfThere } from '../../system/files.ts';
-import { parseLine } from '../../system/json-lines.ts';
 import { issuesIn } from '../brief.ts';
 import { gh } from '../gh.ts';
 import type { JobOptions } from '../options.ts';
-import { readSnapshot } from '../snapshot.ts';
-import { statusOf } from '../status.ts';
+import { readSnapshot, statusIn } from '../snapshot.ts';
 import { bodyOf, type Described } from './body.ts';
+import { readPublished, savePublished } from './published.ts';
 import { testedCopy, type Subject } from './tested-copy.ts';
 
 export interface PullRequestOptions extends JobOptions {
@@ -32,14 +28,6 @@ export interface PullRequest {
 }
 
 /** What Pawl remembers of the last push. */
-interface Published {
-  pushed?: string;
-  /** The branch's own commit that `pushed` stood for. */
-  source?: string;
-  /** The branch's commits up to this one have been merged, though perhaps as a squash. */
-  merged?: string;
-}
-
 /** Pushes the branch, and opens or updates its one draft pull request. It merges nothing. */
 export async function pullRequest({
   codeOnly = false,
@@ -58,8 +46,7 @@ export async function pullRequest({
   if (base.name === branch)
     throw new UserError(`${branch} is the branch that pull requests go into.`, 'Build on another, with --branch NAME.');
 
-  const memory = join(repository.onBranch(undefined).pawlFolder, 'published', `${encodeURIComponent(branch)}.json`);
-  const last = parseLine<Published>(readIfThere(memory)) ?? {};
+  const last = readPublished(repository, branch);
   const listing = await gh(subject, [
     'pr',
     'list',
@@ -96,22 +83,24 @@ export async function pullRequest({
 
   const { title, body } = await describe(subject, since, remark);
   await remote.push(commit, last.pushed);
-  mkdirSync(join(memory, '..'), { recursive: true });
-  writeFileSync(memory, JSON.stringify({ pushed: commit, source: project.commit, merged } satisfies Published));
+  const published = { pushed: commit, source: project.commit, merged };
+  savePublished(repository, branch, published);
 
   // A title that the person has reworded stays.
   const call = open
     ? ['edit', String(open.number)]
     : ['create', '--draft', '--head', branch, '--base', base.name, `--title=${title}`];
   const answer = await gh(subject, ['pr', ...call, '--body-file', '-'], body);
-  return { url: open?.url ?? answer.split('\n').at(-1)!, branch, commit, opened: !open };
+  const url = open?.url ?? answer.split('\n').at(-1)!;
+  savePublished(repository, branch, { ...published, url });
+  return { url, branch, commit, opened: !open };
 }
 
 /** Of the features that were not finished at `since`. */
 async function describe(subject: Subject, since: string, remark: string): Promise<{ title: string; body: string }> {
-  const { repository, project, state, live, settings } = subject;
+  const { repository, project, settings } = subject;
   const before = await loadProject(repository, since, settings);
-  const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
+  const status = statusIn(subject);
   const features = status.features.flatMap((one): Described[] => {
     const [was, is] = [before, project].map(({ plan }) => plan?.byId.get(one.id));
     const isSame = before.proofs.records.get(one.id)?.digest === project.proofs.records.get(one.id)?.digest;

@@ -1,11 +1,11 @@
 import { commandOn } from '../../api/commands.ts';
-import { readSnapshot, type Snapshot } from '../../api/snapshot.ts';
-import { statusOf } from '../../api/status.ts';
+import { readSnapshot, statusIn, type Snapshot } from '../../api/snapshot.ts';
 import { readEvents, readTranscript } from '../../journal/read.ts';
 import { CHORES, nameOf } from '../../model/chores.ts';
 import { noSuchFeature } from '../../project/project.ts';
 import type { TranscriptEntry } from '../../protocol/job.ts';
 import { oneLine } from '../../system/text.ts';
+import { applyToCheckRuns, type CheckRun } from '../../views/status/check-runs.ts';
 import { applyToHistory, newHistory, type History, type SessionRecord } from '../../views/status/history.ts';
 import { inFull } from '../../views/terminal/advice.ts';
 import { wrap } from '../../views/terminal/layout.ts';
@@ -18,12 +18,21 @@ export async function logCommand(id: string | undefined, flags: Flags): Promise<
   const { json, ...options } = flags;
   const snapshot = await readSnapshot(options);
   const history = newHistory();
-  if (snapshot.repository) readEvents(snapshot.repository.pawlFolder, (event) => applyToHistory(history, event));
+  const runs = new Map<string, CheckRun>();
+  if (snapshot.repository)
+    readEvents(snapshot.repository.pawlFolder, (event) => {
+      applyToHistory(history, event);
+      applyToCheckRuns(runs, event);
+    });
   if (id !== undefined) return logTask(id, snapshot, history, flags);
 
-  const sessions = [...history.sessions.values()];
+  const [sessions, checkRuns] = [[...history.sessions.values()], [...runs.values()]];
   const present = { now: Date.now(), live: snapshot.live };
-  print(json ? [JSON.stringify({ sessions })] : sessionList(sessions, present, currentPage(options.projectDir)));
+  print(
+    json
+      ? [JSON.stringify({ sessions, checkRuns })]
+      : sessionList(sessions, checkRuns, present, currentPage(options.projectDir)),
+  );
 }
 
 function logTask(id: string, snapshot: Snapshot, history: History, { json, projectDir }: Flags): void {
@@ -32,10 +41,7 @@ function logTask(id: string, snapshot: Snapshot, history: History, { json, proje
   );
   if (sessions.length === 0) requireKnown(id, snapshot);
   const task = history.tasks.get(id);
-  const { project, state, live, settings } = snapshot;
-  const feature = statusOf(project, state, { live, trustClaims: settings.trustClaims }).features.find(
-    (one) => one.id === id,
-  );
+  const feature = statusIn(snapshot).features.find((one) => one.id === id);
   const transcriptOf = ({ step }: SessionRecord): TranscriptEntry[] => {
     const entries: TranscriptEntry[] = [];
     readTranscript(snapshot.repository!.pawlFolder, step, (entry) => entries.push(entry));

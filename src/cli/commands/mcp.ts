@@ -67,7 +67,10 @@ export function mcpCommand({ json: _json, ...options }: Flags): void {
   });
 }
 
-function resultOf({ text, status, images = [] }: Omit<Answer, 'type'>): CallToolResult {
+function resultOf({ text, status, notes, images = [] }: Omit<Answer, 'type'>): CallToolResult {
   const pictures = images.map((image) => ({ type: 'image' as const, ...image }));
-  return { content: [{ type: 'text', text }, ...pictures], isError: Boolean(status) };
+  return {
+    content: [{ type: 'text', text: notes ? `${text}\n\n${notes}` : text }, ...pictures],
+    isError: Boolean(status),
+  };
 }

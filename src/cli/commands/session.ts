@@ -16,7 +16,7 @@ export async function promptCommand(session: string): Promise<void> {
 
 export async function execCommand(session: string, command: string[]): Promise<void> {
   const { stdin } = process;
-  const { status } = await new AttachedSession(session).exec(command, {
+  const { status, notes } = await new AttachedSession(session).exec(command, {
     cwd: process.cwd(),
     stdin: stdin.isTTY ? undefined : stdin,
     onOutput: (name, bytes) =>
@@ -27,6 +27,7 @@ export async function execCommand(session: string, command: string[]): Promise<v
       }),
   });
   stdin.destroy();
+  if (notes) console.error(plain(notes));
   process.exitCode = status;
 }
 
@@ -39,7 +40,7 @@ export async function toolCommand(
   const attached = new AttachedSession(session);
   if (!name) return console.log(plain(await attached.tools()));
   const given = parseInput(input === '-' ? await readText(process.stdin) : input);
-  const { text, status, images = [] } = await attached.tool(name, given);
+  const { text, status, notes, images = [] } = await attached.tool(name, given);
   const pictures = images.map(({ mimeType, data }) => {
     const kind = mimeType === 'image/png' ? 'png' : 'jpg';
     const file = join(offerFolder(session, process.env), `${randomBytes(3).toString('hex')}.${kind}`);
@@ -48,6 +49,7 @@ export async function toolCommand(
   });
   if (json) console.log(JSON.stringify({ text, pictures, failed: status !== 0 }));
   else console.log([plain(text), ...pictures.map((file) => `Picture: ${file}`)].join('\n'));
+  if (notes) console.error(plain(notes));
   process.exitCode = status;
 }
 

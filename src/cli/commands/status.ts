@@ -1,5 +1,5 @@
-import { readSnapshot, status, type Snapshot } from '../../api/snapshot.ts';
-import { statusOf, type Status } from '../../api/status.ts';
+import { readSnapshot, status, statusIn, type Snapshot } from '../../api/snapshot.ts';
+import type { Status } from '../../api/status.ts';
 import { readEvents } from '../../journal/read.ts';
 import { remainingOf } from '../../model/projection.ts';
 import { applyToPace, newPace, timeLeft } from '../../views/status/eta.ts';
@@ -13,14 +13,13 @@ export async function statusCommand({ json, ...options }: Flags): Promise<void> 
     readSnapshot(options),
     import('../../views/terminal/status-report.ts'),
   ]);
-  const { project, state, live, settings } = snapshot;
-  const current = statusOf(project, state, { live, trustClaims: settings.trustClaims });
+  const current = statusIn(snapshot);
   print(statusReport(current, outlookOf(snapshot, current), currentPage(options.projectDir)));
 }
 
-function outlookOf({ repository, state: { run }, live }: Snapshot, { features }: Status): Outlook {
+function outlookOf({ repository, live }: Snapshot, { features }: Status): Outlook {
   const now = Date.now();
-  if (!live) return { now, killed: run.started && !run.ended };
+  if (!live) return { now };
   const pace = newPace();
   readEvents(repository!.pawlFolder, (event) => applyToPace(pace, event));
   return { now, timeLeft: timeLeft(pace, remainingOf(features), now) };

@@ -9,28 +9,28 @@ export async function uiCommand({ json, ...options }: Flags & { port?: number })
   const interrupted = once(interruptSignal(), 'abort');
   console.log(json ? JSON.stringify({ url }) : `Dashboard: ${url}`);
   await interrupted;
-  close();
+  await close();
   process.exitCode = EXIT_STATUS.interrupted;
 }
 
 /** Serves for as long as `run` takes. A person at a terminal can then go on looking, but a script gets its exit. */
 export async function withDashboard<T>(
-  { json, port, projectDir, plan, trustClaims }: RunFlags,
+  { json, port, projectDir, branch, plan, trustClaims }: RunFlags,
   signal: AbortSignal,
   run: () => Promise<T>,
 ): Promise<T> {
-  const { url, close } = await serveDashboard({ port, projectDir, plan, trustClaims, besideRun: true });
+  const { url, close } = await serveDashboard({ port, projectDir, branch, plan, trustClaims, besideRun: true });
   const say = json ? console.error : console.log;
   say(`Dashboard: ${url}`);
-  const result = await run().catch((error: unknown) => {
-    close();
+  const result = await run().catch(async (error: unknown) => {
+    await close();
     throw error;
   });
   if (process.stdout.isTTY && !signal.aborted) {
     say(`\nThe dashboard stays open until Ctrl-C: ${url}`);
-    signal.addEventListener('abort', close);
+    signal.addEventListener('abort', () => void close());
   } else {
-    close();
+    await close();
   }
   return result;
 }

@@ -70,6 +70,13 @@ export type CheckProof = Pick<
   'id' | 'files' | 'failed' | 'absentAt' | 'split' | 'cases' | 'verdicts' | 'alone'
 >;
 
+/** What one version of a check, its `blob`, printed without the work, and how the page looked as each case ended. */
+export interface Seen {
+  blob: string;
+  output: string;
+  pictures: { name: string; with?: string; without?: string }[];
+}
+
 export interface Trial {
   /** The commits of the work, and of the branch that it was put on. */
   work: string;

@@ -6,7 +6,7 @@ import type { CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { whyNotRed } from '../../protocol/red.ts';
 import { excerpt } from '../../system/text.ts';
 import type { EventBody } from '../events.ts';
-import type { CheckProof } from './parts.ts';
+import type { CheckProof, Seen } from './parts.ts';
 import type { ResolvedTask } from './resolve.ts';
 import { noLongerRed, whyEasier, whyShorter } from './revision.ts';
 import { refundsFor } from './task.ts';
@@ -100,6 +100,7 @@ export function afterProof(step: string, base: Project, candidate: ResolvedTask,
     proof: own?.without?.proof,
     output: excerpt((own ?? observed[0]!).without!.result.output, 1500),
     trial: { work: task.work!.commit, base: base.commit, proofs, evidence: own?.withWork.evidence ?? [] },
+    seen: observed.map(seenOf),
   };
   if (task.revision?.duty !== 'ruling' || !task.work!.dispute) return [proved];
   const checks = repairs!.checks;
@@ -143,6 +144,15 @@ function whyWeaker(base: Project, { id: own, draft, task }: ResolvedTask, observ
     whyEasier(earlier, withWork, isComparable ? without!.result : undefined) ??
     (task.revision?.duty === 'second-look' ? whyShorter(earlier, withWork, onCaught) : undefined)
   );
+}
+
+function seenOf({ files, withWork, without }: Observed): Seen {
+  const { cases, output } = without!.result;
+  const pictures = withWork.cases.flatMap(({ name, picture }) => {
+    const before = cases.find((one) => one.name === name)?.picture;
+    return (picture ?? before) ? { name, with: picture, without: before } : [];
+  });
+  return { blob: files[0]!.blob, output: excerpt(output, 1500), pictures };
 }
 
 function proofOf(base: Project, candidate: ResolvedTask, { id, files, withWork, without }: Observed): CheckProof {

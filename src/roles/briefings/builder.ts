@@ -22,7 +22,7 @@ export function builderBriefing(input: PromptInput): Section[] {
   const recentNotes = tail(project.notes.trim(), ROOM.notes);
   const dependencyNotes = (feature?.dependsOn ?? [])
     .slice(0, 3)
-    .flatMap((other) => noteOf(project.notes, other) ?? [])
+    .flatMap((other) => noteOf(project, other) ?? [])
     .filter((note) => !recentNotes.includes(note));
   const origin = task.setback?.saved
     ? `This tree is clean. That session's work is in commit ${task.setback.saved}, which git can show you.`

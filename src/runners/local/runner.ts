@@ -155,12 +155,7 @@ export class LocalRunner implements Runner {
       void outage.then((unable) => unable && giveUp.abort());
     };
     try {
-      const result = await this.#carryOut(
-        job,
-        'session',
-        { emit: watcher.emit, signal },
-        { relay, meter, onAppFailed },
-      );
+      const result = await this.#carryOut(job, 'session', { ...watcher, signal }, { relay, meter, onAppFailed });
       const { ending, report }: SessionResult = 'ending' in result ? result : { ending: result };
       if (watcher.signal.aborted && ending.kind !== 'finished') return { ending: { kind: 'interrupted' }, report };
       // Whatever the agent made of it, a session whose last model call failed did not finish.
@@ -207,7 +202,7 @@ export class LocalRunner implements Runner {
     provisions.attachment = attached?.attachment;
     let result = undefined as SessionResult | ChecksResult | undefined;
     let appStarted = false;
-    await worker.carryOut({ type: 'job', job, provisions }, watcher.signal, (message) => {
+    await worker.carryOut({ type: 'job', job, provisions }, watcher, (message) => {
       attached?.hear(message);
       if (message.type === 'event') watcher.emit(message.event);
       if (message.type === 'result') result = message.result;

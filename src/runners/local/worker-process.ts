@@ -5,6 +5,7 @@ import { killQuietly } from '../../system/child.ts';
 import { onLines, sendLine } from '../../system/json-lines.ts';
 import { endProcesses } from '../../system/processes.ts';
 import { tail } from '../../system/text.ts';
+import type { Watcher } from '../runner.ts';
 
 /** Missed heartbeats before a worker counts as frozen. They are counted, not timed, in case the machine sleeps. */
 const SILENT_BEATS = 45;
@@ -48,7 +49,7 @@ export class WorkerProcess {
   }
 
   /** Resolves when the worker has ended, with or without having sent a result. */
-  async carryOut(job: ToWorker, signal: AbortSignal, onMessage: (message: FromWorker) => void): Promise<void> {
+  async carryOut(job: ToWorker, { signal, notes }: Watcher, onMessage: (message: FromWorker) => void): Promise<void> {
     let silentBeats = 0;
     const pulse = setInterval(() => ++silentBeats > SILENT_BEATS && void this.kill(), HEARTBEAT_MS);
     this.#onMessage = (message) => {
@@ -61,6 +62,7 @@ export class WorkerProcess {
       grace = setTimeout(() => void this.kill(), INTERRUPT_GRACE_MS);
     };
     sendLine(this.#process.stdin, job);
+    notes?.on('data', (text: string) => sendLine(this.#process.stdin, { type: 'note', text } satisfies ToWorker));
     if (signal.aborted) interrupt();
     else signal.addEventListener('abort', interrupt);
 

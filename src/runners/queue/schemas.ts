@@ -110,6 +110,8 @@ export const eventSchema = z.toZod<JobEvent>()(
         kind: z.enum(['prompt', 'text', 'tool', 'result', 'output', 'pawl']),
         text,
         tool: text.optional(),
+        call: text.optional(),
+        failed: flag,
       }),
     }),
     z.object({ type: z.literal('cost'), usd: z.number().min(0), tokens: z.number().min(0), model: text.optional() }),
@@ -145,7 +147,7 @@ const checkResult = z.object({
   file: text,
   status: z.enum(['passed', 'failed', 'invalid']),
   quirk: z.enum(['collides', 'flaky', 'died']).optional(),
-  cases: z.array(z.object({ name: text, status: z.enum(['passed', 'failed', 'empty']) })),
+  cases: z.array(z.object({ name: text, status: z.enum(['passed', 'failed', 'empty']), picture: text.optional() })),
   asksAlone: flag,
   findings: z
     .object({ repeated: z.int(), fresh: z.int(), crowded: z.boolean(), disturber: text.optional(), died: z.boolean() })

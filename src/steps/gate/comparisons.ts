@@ -19,7 +19,7 @@ export function runWithout(
   pointless: AbortSignal,
 ): Promise<CheckedResult | undefined> {
   // Each has the app to itself, so that none fails on another's account.
-  const checks = files.map((file) => ({ file, retries: 0, alone: true, criteria: [] }));
+  const checks = files.map((file) => ({ file, retries: 0, first: true, alone: true, criteria: [] }));
   return context.check(
     step,
     { id, commit, afterStart, checks, expect: blank ? 'fail-blank' : 'fail', width: 1 },

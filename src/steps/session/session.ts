@@ -67,6 +67,7 @@ export async function runSession(context: Context, step: string, tasks: string[]
   // What it stands on may have landed while its workspace was laid out.
   if (head.project.commit === session.base) session.standsOn = undefined;
   context.record({ type: 'session-started', step, session });
+  const watcher = context.watch(step);
 
   const job: SessionJob = {
     ...jobBasics(context, step, session.commit),
@@ -109,7 +110,7 @@ export async function runSession(context: Context, step: string, tasks: string[]
       `Move the bulk of its text, or of ${PROMPTS_FOLDER}/${role}.md, into files that it can read, and commit.`,
     );
   }
-  const result = await context.runner.run(job, context.watch(step));
+  const result = await context.runner.run(job, watcher);
   await conclude(context, { step, session, result, resolved, also, project: ahead?.project ?? head.project });
 
   const { ending } = result;

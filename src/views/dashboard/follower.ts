@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import pLimit from 'p-limit';
 import type { ProjectOptions } from '../../api/options.ts';
-import { openProjectFolder, type ProjectFolder } from '../../api/project-folder.ts';
+import { findRepository, openProjectFolder, type ProjectFolder } from '../../api/project-folder.ts';
 import { readSnapshot, type Snapshot } from '../../api/snapshot.ts';
 import { isLive } from '../../journal/journal.ts';
 import { journalFile, readEvents } from '../../journal/read.ts';
@@ -21,40 +21,47 @@ interface Folds {
   arrivals: Map<string, { id: string; title: string }[]>;
 }
 
-export type ViewState = Snapshot & Folds;
+export interface ViewState extends Snapshot, Folds {
+  /** Why the latest commit cannot be read. The project is then the last one that could. */
+  unreadable?: string;
+}
 
 /** Keeps up with a project by reading only what is new. It does nothing while nobody looks. */
 export class Follower {
   readonly options: ProjectOptions;
-  /** A run is about to make the project, so it is no error that there is none. */
-  readonly #expected: boolean;
+  /** It is served by a run, which may be about to make the project. So it is no error that there is none. */
+  readonly besideRun: boolean;
   readonly #oneAtATime = pLimit(1);
   #folds = newFolds();
-  #offset = 0;
+  #read = { folder: '', offset: 0 };
   #known?: ProjectFolder & { project: Project };
 
-  constructor(options: ProjectOptions, expected: boolean) {
+  constructor(options: ProjectOptions, besideRun: boolean) {
     this.options = options;
-    this.#expected = expected;
+    this.besideRun = besideRun;
   }
 
   look(): Promise<ViewState> {
     return this.#oneAtATime(async () => {
-      const { repository } = this.#known ?? (await openProjectFolder(this.options));
+      // A later run may build on another branch, which has a journal of its own.
+      const repository = await findRepository(this.options);
       // The journal first: the branch moves before a landing is recorded, so no feature is ever seen to fall back.
       if (repository) this.#readOn(repository.pawlFolder);
       const commit = await repository?.tip();
-      if (!this.#known || this.#known.project.commit !== commit) this.#known = await this.#load();
+      const isCurrent =
+        this.#known?.repository?.branch === repository?.branch && this.#known?.project.commit === commit;
+      const unreadable = this.#known && isCurrent ? undefined : await this.#load();
       const live = Boolean(repository && isLive(repository.pawlFolder, this.#folds.state));
-      return { ...this.#known, ...this.#folds, live };
+      return { ...this.#known!, ...this.#folds, live, unreadable };
     });
   }
 
   #readOn(folder: string): void {
     const size = statSync(journalFile(folder), { throwIfNoEntry: false })?.size ?? 0;
-    if (size < this.#offset) [this.#folds, this.#offset] = [newFolds(), 0];
+    if (folder !== this.#read.folder || size < this.#read.offset)
+      [this.#folds, this.#read] = [newFolds(), { folder, offset: 0 }];
     const { state, history, pace, arrivals } = this.#folds;
-    this.#offset = readEvents(
+    this.#read.offset = readEvents(
       folder,
       (event) => {
         apply(state, event);
@@ -64,20 +71,22 @@ export class Follower {
           arrivals.set(event.step, [...(arrivals.get(event.step) ?? []), ...event.features]);
         if (event.type === 'step-ended') arrivals.delete(event.step);
       },
-      this.#offset,
+      this.#read.offset,
     );
   }
 
-  async #load(): Promise<ProjectFolder & { project: Project }> {
+  /** Resolves to what is wrong, if there is an earlier project to go on showing. */
+  async #load(): Promise<string | undefined> {
     try {
-      // It stays with the branch whose journal it has been reading.
-      const branch = this.options.branch ?? this.#known?.repository?.branch;
-      return await readSnapshot({ ...this.options, branch }, this.#folds.state);
+      this.#known = await readSnapshot(this.options, this.#folds.state);
     } catch (error) {
-      if (!this.#expected || this.#known?.project.plan || !(error instanceof UserError)) throw error;
+      if (!(error instanceof UserError)) throw error;
+      if (this.#known?.project.plan) return error.message;
+      if (!this.besideRun) throw error;
       const folder = await openProjectFolder(this.options);
-      return { ...folder, project: looseProject(folder.settings) };
+      this.#known = { ...folder, project: looseProject(folder.settings) };
     }
+    return undefined;
   }
 }
 

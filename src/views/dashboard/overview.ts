@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { statusOf, type FeatureStatus, type Status } from '../../api/status.ts';
+import { statusIn } from '../../api/snapshot.ts';
+import type { FeatureStatus, Status } from '../../api/status.ts';
 import { choreOf, titleOf } from '../../model/chores.ts';
 import type { Limits } from '../../model/events.ts';
 import type { Role } from '../../protocol/job.ts';
@@ -25,7 +26,7 @@ export interface Overview extends Status {
   name: string;
   features: FeatureRow[];
   /** Of the latest run. */
-  run: { spent: number; unknownCosts: number; stopping: boolean; limits?: Limits; billing: string[] };
+  run: { spent: number; unknownCosts: number; limits?: Limits; billing: string[] };
   pace: Pace;
   burnUp: History['burnUp'];
   lastEventAt: number;
@@ -34,15 +35,15 @@ export interface Overview extends Status {
   costliest: (Named & { cost: number })[];
   /** Features that a planning session has named, and that are not in the plan yet. */
   arriving: Named[];
-  /** What the person asked to add, and the initializer has not added yet. */
-  additions: { task: string; text: string }[];
-  notes: string[];
+  unreadable?: string;
+  /** The server ends with the run. */
+  besideRun: boolean;
 }
 
-export function overviewOf(view: ViewState): Overview {
-  const { project, state, history, live, settings } = view;
-  const status = statusOf(project, state, { live, trustClaims: settings.trustClaims });
-  const { spent, unknownCosts, stopping, started } = state.run;
+export function overviewOf(view: ViewState, besideRun: boolean): Overview {
+  const { project, state, history } = view;
+  const status = statusIn(view);
+  const { spent, unknownCosts, started } = state.run;
   return {
     ...status,
     name: basename(view.directory),
@@ -50,7 +51,7 @@ export function overviewOf(view: ViewState): Overview {
       const { sessions = [], cost = 0 } = history.tasks.get(feature.id) ?? {};
       return { ...feature, dependsOn: project.plan!.byId.get(feature.id)!.dependsOn, sessions: sessions.length, cost };
     }),
-    run: { spent, unknownCosts, stopping, limits: started?.limits, billing: started?.billing ?? [] },
+    run: { spent, unknownCosts, limits: started?.limits, billing: started?.billing ?? [] },
     pace: view.pace,
     burnUp: history.burnUp,
     lastEventAt: history.lastEventAt,
@@ -65,9 +66,7 @@ export function overviewOf(view: ViewState): Overview {
       .sort((a, b) => b.cost - a.cost)
       .slice(0, COSTLIEST),
     arriving: status.steps.flatMap(({ step }) => view.arrivals.get(step) ?? []),
-    additions: [...state.tasks]
-      .filter(([task, { blocked }]) => choreOf(task) === 'add' && !blocked)
-      .map(([task, { request = '' }]) => ({ task, text: request })),
-    notes: state.notes,
+    unreadable: view.unreadable,
+    besideRun,
   };
 }

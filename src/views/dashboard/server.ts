@@ -1,5 +1,6 @@
 import { createServer, type Server } from 'node:http';
-import { resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
@@ -7,6 +8,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { ProjectOptions } from '../../api/options.ts';
 import { shipped } from '../../package.ts';
 import { codeOf, messageOf, UserError } from '../../system/errors.ts';
+import { realPathOf } from '../../system/files.ts';
 import { listen, portOf } from '../../system/sockets.ts';
 import { addressOf } from './address.ts';
 import { apiOf } from './api.ts';
@@ -15,11 +17,14 @@ import { ownPageOnly, requireToken, strictHeaders } from './guards.ts';
 
 const HOST = '127.0.0.1';
 const HIGHEST_PORT = 65_535;
+/** A page asks every second. */
+const LAST_LOOK_MS = 2500;
 
 export interface Dashboard {
   /** With the token. */
   url: string;
-  close: () => void;
+  /** First lets an open page have a last look, so that it shows how things ended. */
+  close: () => Promise<void>;
 }
 
 export interface DashboardOptions extends ProjectOptions {
@@ -34,14 +39,24 @@ export async function serveDashboard({ port, besideRun = false, ...options }: Da
   const follower = new Follower(options, besideRun);
   if (!besideRun) await follower.look();
 
-  const { token, usualPort } = addressOf(resolve(options.projectDir ?? '.'));
+  const { token, usualPort } = addressOf(realFolder(resolve(options.projectDir ?? '.')));
   // A run in this process has its own uses for the global Request and Response.
   const server = createServer(getRequestListener(appOf(follower, token).fetch, { overrideGlobalObjects: false }));
+  let askedAt = 0;
+  server.on('request', () => (askedAt = Date.now()));
   await (port === undefined ? open(server, usualPort).catch(() => open(server, 0)) : open(server, port));
   return {
     url: `http://${HOST}:${portOf(server)}/?token=${token}`,
-    close: () => server.close().closeAllConnections(),
+    async close() {
+      if (besideRun && Date.now() - askedAt < LAST_LOOK_MS) await sleep(LAST_LOOK_MS);
+      server.close().closeAllConnections();
+    },
   };
+}
+
+/** The same through any link, and before a run has made it. */
+function realFolder(path: string): string {
+  return realPathOf(path) ?? join(realFolder(dirname(path)), basename(path));
 }
 
 function appOf(follower: Follower, token: string): Hono {

@@ -2,13 +2,12 @@ import { readTranscript } from '../../journal/read.ts';
 import { titleOf } from '../../model/chores.ts';
 import type { TranscriptEntry } from '../../protocol/job.ts';
 import { showDiff, type Diff } from '../../repo/show.ts';
-import { plain } from '../../system/text.ts';
 import type { SessionRecord } from '../status/history.ts';
 import type { ViewState } from './follower.ts';
 
 const LISTED = 200;
 
-export type TitledSession = SessionRecord & { title: string };
+export type TitledSession = SessionRecord & { title: string; /** A run is there to end it. */ live: boolean };
 
 export interface SessionList {
   /** The latest first. */
@@ -30,7 +29,9 @@ export function sessionList(view: ViewState): SessionList {
 
 export function sessionOf(view: ViewState, step: string): TitledSession | undefined {
   const session = view.history.sessions.get(step);
-  return session && { ...session, title: titleOf(session.task, view.project.plan?.byId.get(session.task)) };
+  return (
+    session && { ...session, live: view.live, title: titleOf(session.task, view.project.plan?.byId.get(session.task)) }
+  );
 }
 
 /** A step names a file, so it has to be one that the journal knows. */
@@ -41,15 +42,14 @@ export function transcriptFrom(
 ): TranscriptPiece | undefined {
   if (!repository || !history.sessions.has(step)) return undefined;
   const entries: TranscriptEntry[] = [];
-  const keep = (entry: TranscriptEntry): unknown => entries.push({ ...entry, text: plain(entry.text) });
-  const offset = readTranscript(repository.pawlFolder, step, keep, start);
+  const offset = readTranscript(repository.pawlFolder, step, (entry) => entries.push(entry), start);
   return { entries, offset };
 }
 
-/** The tree that a session left, against the branch that it built on. */
-export async function sessionDiff({ repository, history }: ViewState, step: string): Promise<Diff | undefined> {
+/** The tree that a session left, against the one that it was given. Null if git does not have it. */
+export async function sessionDiff({ repository, history }: ViewState, step: string): Promise<Diff | null | undefined> {
   const session = history.sessions.get(step);
   if (!repository || !session) return undefined;
   const left = await repository.resolve(session.ref);
-  return left ? showDiff(repository, left, session.base) : { files: [], filesLeftOut: 0 };
+  return left ? showDiff(repository, left) : null;
 }

@@ -1,8 +1,9 @@
 import { titleOf } from '../../model/chores.ts';
+import type { Seen } from '../../model/task/parts.ts';
 import type { Task } from '../../model/task/task.ts';
-import type { Feature } from '../../plan/feature.ts';
+import { criteriaOf } from '../../plan/criteria.ts';
 import { noteOf } from '../../project/notes.ts';
-import { isSessionsCheck, landingsOf } from '../../project/project.ts';
+import { isSessionsCheck, landingsOf, recordOf } from '../../project/project.ts';
 import { showDiff, type Diff } from '../../repo/show.ts';
 import { head } from '../../system/text.ts';
 import type { TaskHistory } from '../status/history.ts';
@@ -13,10 +14,17 @@ const LONGEST_CHECK = 100_000;
 /** A feature or a chore, in full. */
 export interface TaskDetail extends TaskHistory, Pick<Task, 'request' | 'answers'> {
   title: string;
-  feature?: Feature;
+  description?: string;
+  criteria: string[];
   /** A `draft` is a tester's check that has not landed. */
-  check?: { path: string; source: string; author: 'tester' | 'draft' | 'person' };
-  commit?: string;
+  check?: { path: string; source: string; blob: string; author: 'tester' | 'draft' | 'person' };
+  /** Of that very check, if this journal has it. */
+  seen?: Seen;
+  passedAt?: string;
+  /** The history lacks the commit on which the check was seen to fail. */
+  lacksFailedAt?: boolean;
+  /** Those that landed it, oldest first. */
+  commits: string[];
   /** What the coder left for later sessions. */
   note?: string;
 }
@@ -27,26 +35,46 @@ export async function taskDetail(view: ViewState, id: string): Promise<TaskDetai
   const task = state.tasks.get(id);
   const past = history.tasks.get(id);
   if (!feature && !task && !past) return undefined;
+  const check = await checkOf(view, id);
+  const { failed } = recordOf(project, id) ?? {};
   return {
     ...(past ?? { sessions: [], cost: 0, reopenings: [] }),
     title: titleOf(id, feature),
-    feature,
+    description: feature?.description,
+    criteria: feature ? criteriaOf(feature) : [],
     request: task?.request,
     answers: task?.answers ?? [],
-    commit: landedIn(view, id),
-    note: noteOf(project.notes, id)?.replace(/^.*\n?/, ''),
-    check: await checkOf(view, id),
+    commits: landedIn(view, id),
+    note: noteOf(project, id)?.replace(/^.*\n?/, ''),
+    check,
+    seen: check && history.seen.get(check.blob),
+    passedAt: await passedAt(view, id),
+    lacksFailedAt: failed?.against === 'before' && !(await view.repository?.resolve(failed.commit)),
   };
 }
 
-export async function landingDiff(view: ViewState, id: string): Promise<Diff | undefined> {
-  const commit = landedIn(view, id);
-  return commit && (await view.repository?.resolve(commit)) ? showDiff(view.repository!, commit) : undefined;
+/** Null if git lacks the commit or, at the edge of a shallow clone, its parent. */
+export async function landingDiff(view: ViewState, id: string, commit: string): Promise<Diff | null | undefined> {
+  const { repository } = view;
+  if (!repository || !landedIn(view, id).includes(commit)) return undefined;
+  const [object] = await repository.read([commit]);
+  const isWhole = object && (!/^parent /m.test(String(object)) || (await repository.resolve(`${commit}^`)));
+  return isWhole ? showDiff(repository, commit) : null;
 }
 
-/** Git knows a feature's landing in any clone. Only the journal knows a chore's. */
-function landedIn({ project, history }: ViewState, id: string): string | undefined {
-  return landingsOf(project, id).at(-1) ?? history.tasks.get(id)?.landing?.commit;
+/** Git knows a feature's landings in any clone. Only the journal knows a chore's. */
+function landedIn({ project, history }: ViewState, id: string): string[] {
+  const commits = landingsOf(project, id);
+  return commits.length > 0 ? commits : [history.tasks.get(id)?.landing?.commit ?? []].flat();
+}
+
+/** The commit that the gate tested as the feature landed, unless its check or a helper has changed since. */
+async function passedAt({ project, history, repository }: ViewState, id: string): Promise<string | undefined> {
+  const [{ tip } = {}, { files = [] } = {}] = [history.tasks.get(id)?.landing, recordOf(project, id)];
+  if (!tip || files.length === 0 || !(await repository?.resolve(tip))) return undefined;
+  const paths = files.map(({ path }) => path);
+  const then = await repository!.files(tip, paths);
+  return files.every(({ path, blob }) => then.get(path)?.id === blob) ? tip : undefined;
 }
 
 async function checkOf({ project, state, repository }: ViewState, id: string): Promise<TaskDetail['check']> {
@@ -57,5 +85,5 @@ async function checkOf({ project, state, repository }: ViewState, id: string): P
   if (!path || !blob || !repository) return undefined;
   const [source = ''] = await repository.read([blob.id]);
   const author = !landed ? 'draft' : isSessionsCheck(project, landed) ? 'tester' : 'person';
-  return { path, source: head(source.toString(), LONGEST_CHECK), author };
+  return { path, blob: blob.id, source: head(source.toString(), LONGEST_CHECK), author };
 }

@@ -1,7 +1,7 @@
 /** What happened to each task, folded from the journal. It imports nothing of Node's, so a browser can fold it too. */
 import { choreOf } from '../../model/chores.ts';
 import { isSteering, type EventOf, type PawlEvent, type SessionStart } from '../../model/events.ts';
-import type { Setback } from '../../model/task/parts.ts';
+import type { Seen, Setback } from '../../model/task/parts.ts';
 import type { Proof } from '../../project/proofs.ts';
 import type { Role } from '../../protocol/job.ts';
 import { costText } from '../../system/text.ts';
@@ -14,9 +14,11 @@ export type SessionOutcome =
   | { kind: 'check-written' | 'checks-repaired' | 'checks-upheld' | 'cases-added' | 'looked-again'; checks: string[] }
   /** It was turned back for these checks, and a ruling found them at fault. */
   | { kind: 'cleared'; checks: string[] }
+  /** It changed no code, and its case against these checks held. */
+  | { kind: 'dispute-won'; checks: string[] }
   | { kind: 'tests-accepted' | 'tests-refused' | 'unopposed' }
   | { kind: 'turned-back'; setback: Setback }
-  | { kind: 'asked' | 'paused' | 'dropped'; text: string };
+  | { kind: 'asked' | 'paused' | 'dropped' | 'disputed'; text: string };
 
 export interface SessionRecord extends Pick<
   SessionStart,
@@ -42,15 +44,18 @@ export interface LandingRecord {
   task: string;
   title: string;
   commit: string;
+  /** The commit that the gate tested, which may hold others of its batch too. */
+  tip: string;
   evidence: string[];
   judged: string[];
+  reopened?: boolean;
 }
 
 export interface TaskHistory {
   /** Oldest first. */
   sessions: SessionRecord[];
   cost: number;
-  /** How its check was last seen to fail, and what it printed. */
+  /** How its check was last seen to fail, and what it printed. That version of it may not be the one that stands. */
   proof?: { at: number; proof: Proof; output: string };
   /** Nothing once it has been reopened. */
   landing?: LandingRecord;
@@ -61,6 +66,8 @@ export interface History {
   tasks: Map<string, TaskHistory>;
   /** By step, oldest first. */
   sessions: Map<string, SessionRecord>;
+  /** By the blob of a check. */
+  seen: Map<string, Seen>;
   spent: number;
   spentByRole: Partial<Record<Role, number>>;
   /** A point for each change in the counts. */
@@ -71,7 +78,16 @@ export interface History {
 }
 
 export function newHistory(): History {
-  return { tasks: new Map(), sessions: new Map(), spent: 0, spentByRole: {}, burnUp: [], landings: [], lastEventAt: 0 };
+  return {
+    tasks: new Map(),
+    sessions: new Map(),
+    seen: new Map(),
+    spent: 0,
+    spentByRole: {},
+    burnUp: [],
+    landings: [],
+    lastEventAt: 0,
+  };
 }
 
 /** Changes `history` in place. */
@@ -104,10 +120,12 @@ function applyToSession(history: History, session: SessionRecord, event: PawlEve
       history.spent += event.usd;
       history.spentByRole[session.role] = (history.spentByRole[session.role] ?? 0) + event.usd;
       break;
-    case 'submitted':
-      session.outcome = { kind: 'submitted' };
+    case 'submitted': {
+      const { dispute, edited } = event.work;
+      session.outcome = dispute && !edited ? { kind: 'disputed', text: dispute } : { kind: 'submitted' };
       if (!session.leftOut) session.dropped = event.dropped;
       break;
+    }
     case 'left-out':
       session.leftOut = { files: event.files, total: event.total };
       session.dropped = event.files.map(({ path }) => path);
@@ -170,6 +188,7 @@ function applyToProject(history: History, event: PawlEvent): void {
     }
     case 'proved':
       if (event.proof) taskOf(history, event.task).proof = { at, proof: event.proof, output: event.output };
+      for (const seen of event.seen ?? []) history.seen.set(seen.blob, seen);
       break;
     case 'turned-back':
       passVerdict(taskOf(history, event.task), { kind: 'turned-back', setback: event.setback }, event.step);
@@ -180,6 +199,7 @@ function applyToProject(history: History, event: PawlEvent): void {
         const isCleared =
           reason && event.refunded.includes(reason) && checks?.every((one) => event.checks.includes(one));
         if (isCleared) session.outcome = { kind: 'cleared', checks: checks! };
+        if (session.outcome?.kind === 'disputed') session.outcome = { kind: 'dispute-won', checks: event.checks };
       }
       break;
     case 'reworded':
@@ -195,8 +215,8 @@ function applyToProject(history: History, event: PawlEvent): void {
       break;
     }
     case 'landed': {
-      const { task, title, commit, evidence, judged } = event;
-      const landing = { at, task, title, commit, evidence, judged };
+      const { task, title, commit, tip, evidence, judged } = event;
+      const landing = { at, task, title, commit, tip, evidence, judged };
       taskOf(history, task).landing = landing;
       passVerdict(taskOf(history, task), { kind: 'landed' });
       if (!choreOf(task)) history.landings = [landing, ...history.landings].slice(0, KEPT_LANDINGS);
@@ -205,6 +225,7 @@ function applyToProject(history: History, event: PawlEvent): void {
     case 'reopened': {
       const task = taskOf(history, event.task);
       task.reopenings.push({ at, setback: event.setback });
+      if (task.landing) task.landing.reopened = true;
       task.landing = undefined;
       break;
     }
@@ -216,7 +237,7 @@ function applyToProject(history: History, event: PawlEvent): void {
 function passVerdict({ sessions }: TaskHistory, verdict: SessionOutcome, step?: string): void {
   const onCheck = verdict.kind === 'turned-back' && verdict.setback.reason === 'no-usable-check';
   const author = sessions.findLast(({ role }) => (role === 'tester') === onCheck);
-  const pending = onCheck ? author?.step !== step : author?.outcome?.kind === 'submitted';
+  const pending = onCheck ? author?.step !== step : ['submitted', 'disputed'].includes(author?.outcome?.kind ?? '');
   if (author && pending) author.outcome = verdict;
 }
 

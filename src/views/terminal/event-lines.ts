@@ -234,6 +234,7 @@ function workers({ machines, problem }: EventOf<'workers'>, before?: EventOf<'wo
 
 function steering(event: Extract<PawlEvent, { id: string }>): EventLine {
   if (event.type === 'stop') return { tone: 'info', label: 'stopping', text: 'What is running will finish first.' };
+  if (event.type === 'withdraw') return { tone: 'info', label: 'withdrawn', text: oneLine(event.message) };
   const words = ['task' in event && bold(named(event.task)), 'text' in event && oneLine(event.text)];
   return { tone: 'info', label: `your ${event.type}`, text: words.filter(Boolean).join(' ') };
 }

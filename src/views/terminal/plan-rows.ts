@@ -13,7 +13,7 @@ export function idsOf(features: FeatureStatus[]): string[] {
   return features.map(({ id }) => oneLine(id));
 }
 
-export function featuresRow({ branch, features, passing, total }: Status, width: number): string[] {
+export function featuresRow({ branch, pullRequest, features, passing, total }: Status, width: number): string[] {
   const tally = (state: FeatureState, paint: Paint): string | false => {
     const amount = features.filter((feature) => feature.state === state).length;
     return amount > 0 && paint(`${amount} ${state}`);
@@ -36,7 +36,7 @@ export function featuresRow({ branch, features, passing, total }: Status, width:
     whole > 0 && dim(`${count(whole, 'check')} ${NOT_SPLIT}`),
   );
   return [
-    ...(branch ? row('Branch', oneLine(branch), width) : []),
+    ...(branch ? row('Branch', facts(oneLine(branch), pullRequest && oneLine(pullRequest.url)), width) : []),
     ...row('Features', total > 0 ? counts : 'no plan yet', width),
     ...(criteria.length + whole > 0 ? row('Criteria', proven, width) : []),
   ];

@@ -34,7 +34,11 @@ export function waitingBehind(features: FeatureStatus[]): (ids: string[]) => str
   };
 }
 
-function describe({ kind, task, id, title, text, command: line }: Request, waiting: string[], page: Page): string[] {
+function describe(
+  { kind, task, id, title, asked, text, command: line }: Request,
+  waiting: string[],
+  page: Page,
+): string[] {
   const question = kind === 'question';
   const width = page.width - 2;
   const heading = `${question ? warning('? question') : bad('✗ blocked')}  ${titled(task, title)}`;
@@ -43,6 +47,7 @@ function describe({ kind, task, id, title, text, command: line }: Request, waiti
     ...wrap(heading, page.width),
     ...indent(
       [
+        ...(asked ? wrap(dim(`You asked: ${oneLine(asked, 400)}`), width) : []),
         ...wrap(excerpt(plain(text).trim(), LONGEST_TEXT), width),
         ...(waiting.length > 0 ? wrap(dim(`Waiting for it: ${oneLine(listed(waiting), 400)}`), width) : []),
         ...(question ? [] : [command(log, page)]),

@@ -1,22 +1,20 @@
 import type { Status } from '../../api/status.ts';
-import { costText, count, dollars, listed, oneLine, shellWord } from '../../system/text.ts';
-import { awaitingAgent } from '../status/phrases.ts';
-import { advice, command } from './advice.ts';
+import { costText, dollars, listed, oneLine } from '../../system/text.ts';
+import { lastWordsOf, nextOf } from '../status/standing.ts';
+import { advice } from './advice.ts';
 import { featureList } from './feature-list.ts';
 import { paragraphs } from './layout.ts';
 import type { Page } from './page.ts';
-import { caveatRows, featuresRow, idsOf } from './plan-rows.ts';
+import { caveatRows, featuresRow } from './plan-rows.ts';
 import { requestLines } from './requests.ts';
 import { stepLines } from './steps.ts';
-import { accent, facts, projection, row, warning } from './style.ts';
+import { accent, dim, facts, projection, row, warning } from './style.ts';
 import { estimate, moment, waitText } from './time.ts';
 
 /** What the journal adds to a Status. */
 export interface Outlook {
   now: number;
   timeLeft?: number;
-  /** The last run has no ending. */
-  killed?: boolean;
 }
 
 export function statusReport(status: Status, outlook: Outlook, page: Page): string[] {
@@ -27,7 +25,8 @@ export function statusReport(status: Status, outlook: Outlook, page: Page): stri
       ...featuresRow(status, width),
       ...row('Spent', costText(status.spent, status.unknownCosts > 0), width),
       ...(status.running ? liveRows(status, outlook, page) : restingRows(status, outlook, page)),
-      ...nextRows(status, page),
+      ...adviceRow('Next', nextOf(status), page),
+      ...messageRows(status, page),
       ...caveatRows(status, width),
     ],
     stepLines(status.steps, '•', outlook.now, width),
@@ -35,12 +34,15 @@ export function statusReport(status: Status, outlook: Outlook, page: Page): stri
   );
 }
 
-function liveRows({ waiting, workers, projected, steps }: Status, { now, timeLeft }: Outlook, page: Page): string[] {
+function liveRows({ waiting, workers, projected, stopping }: Status, { now, timeLeft }: Outlook, page: Page): string[] {
   const { width } = page;
   const { machines = [], problem } = workers ?? {};
-  const untaken = steps.filter(({ attached }) => attached?.taken === false).length;
   return [
-    ...row('Run', facts(accent('running'), timeLeft !== undefined && estimate(timeLeft)), width),
+    ...row(
+      'Run',
+      facts(accent(stopping ? 'stopping' : 'running'), timeLeft !== undefined && estimate(timeLeft)),
+      width,
+    ),
     ...(projected
       ? row(
           'Projected',
@@ -52,32 +54,27 @@ function liveRows({ waiting, workers, projected, steps }: Status, { now, timeLef
         )
       : []),
     ...waiting.flatMap((wait) => row('Waiting', warning(waitText(wait, now)), width)),
-    ...(untaken > 0 ? row('Waiting', (room) => advice(awaitingAgent(untaken), { ...page, width: room }), width) : []),
     ...(machines.length > 0 ? row('Workers', oneLine(listed(machines, 10), 300), width) : []),
-    ...(problem ? row('Workers', (room) => advice(problem, { ...page, width: room }), width) : []),
+    ...adviceRow('Workers', problem, page),
   ];
 }
 
-function restingRows({ lastRun }: Status, { now, killed }: Outlook, page: Page): string[] {
-  if (!lastRun) return row('Run', killed ? warning('not running: the last run was killed') : 'not started', page.width);
+function restingRows(status: Status, { now }: Outlook, page: Page): string[] {
+  const { lastRun, killedAt } = status;
+  if (killedAt)
+    return row('Run', warning(`not running: the last run was killed, after ${moment(killedAt, now)}`), page.width);
+  if (!lastRun) return row('Run', 'not started', page.width);
   const heading = `not running: the last run ended at ${moment(lastRun.at, now)}`;
-  // The other endings only repeat the counts, which may have changed since.
-  const telling = !['done', 'planned', 'blocked'].includes(lastRun.outcome);
-  const text = telling ? `${heading}\n${lastRun.message}` : heading;
-  return row('Run', (width) => advice(text, { ...page, width }), page.width);
+  return adviceRow('Run', [heading, lastWordsOf(status)].filter(Boolean).join('\n'), page);
 }
 
-function nextRows({ branch, features, running, total, needsYou }: Status, page: Page): string[] {
-  const todo = features.filter(({ state }) => state === 'todo');
-  const ready = todo.some(({ waitsFor }) => !waitsFor) || features.some(({ state }) => state === 'claimed');
-  if (ready || (total === 0 && needsYou.length === 0))
-    return running
-      ? []
-      : row('Next', () => [command(`pawl run${branch ? ` --branch ${shellWord(branch)}` : ''}`, page)], page.width);
-  if (todo.length === 0) return [];
-  const awaited = new Set(todo.flatMap(({ waitsFor = [] }) => waitsFor));
-  const roots = features.filter(({ id, state }) => awaited.has(id) && state !== 'todo');
-  const causes = idsOf(roots).map((id, index) => `${id} (${roots[index]!.state})`);
-  const waits = `${count(todo.length, 'feature')} ${todo.length === 1 ? 'waits' : 'wait'}`;
-  return row('Next', `Nothing is ready: ${waits} for ${listed(causes)}.`, page.width);
+function messageRows({ messages }: Status, { width }: Page): string[] {
+  const lines = messages.map(
+    ({ id, text, withdrawn }) => `${dim(id)} ${withdrawn ? dim('(withdrawn) ') : ''}${oneLine(text, 100)}`,
+  );
+  return lines.length > 0 ? row('From you', lines.join('\n'), width) : [];
+}
+
+function adviceRow(label: string, text: string | undefined, page: Page): string[] {
+  return text ? row(label, (width) => advice(text, { ...page, width }), page.width) : [];
 }

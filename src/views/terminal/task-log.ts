@@ -5,6 +5,7 @@ import type { TranscriptEntry } from '../../protocol/job.ts';
 import { leftOutPhrases } from '../../protocol/left-out.ts';
 import { listed, oneLine, plain } from '../../system/text.ts';
 import { costOf, type SessionRecord, type TaskHistory } from '../status/history.ts';
+import { NO_TRANSCRIPT } from '../status/transcript.ts';
 import { criteriaLines } from './criteria.ts';
 import { hang, indent, wrap } from './layout.ts';
 import type { Page } from './page.ts';
@@ -39,6 +40,7 @@ export function sessionLog(
   return [
     ...hang(dim('┌ '), heading, page.width),
     ...transcriptLines(transcript, page),
+    ...(session.agentStarted && transcript.length === 0 ? [dim(`│   ${NO_TRANSCRIPT}`)] : []),
     ...hang(dim('└ '), () => ending, page.width),
     ...(session.agentStarted && outcome ? [dim(`  tree: ${oneLine(ref, Infinity)}`)] : []),
     '',

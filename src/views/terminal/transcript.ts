@@ -1,9 +1,9 @@
 import type { TranscriptEntry } from '../../protocol/job.ts';
 import { count, oneLine, plain } from '../../system/text.ts';
-import { joinOutput } from '../status/transcript.ts';
+import { readOn } from '../status/transcript.ts';
 import { wrap } from './layout.ts';
 import type { Page } from './page.ts';
-import { accent, dim, warning, type Paint } from './style.ts';
+import { accent, bad, dim, warning, type Paint } from './style.ts';
 
 /** How each kind of entry looks, and how many of its lines a screen gets. */
 const KINDS: Record<TranscriptEntry['kind'], { mark: string; paint: Paint; most: number }> = {
@@ -17,8 +17,9 @@ const KINDS: Record<TranscriptEntry['kind'], { mark: string; paint: Paint; most:
 
 /** Every line is behind a gutter, so that an agent's words cannot pass for Pawl's. */
 export function transcriptLines(entries: TranscriptEntry[], { width, abridged }: Page): string[] {
-  return joinOutput(entries).flatMap(({ kind, tool, text }) => {
-    const { mark, paint, most } = KINDS[kind];
+  const inOrder = readOn([], entries).flatMap((entry) => (entry.result ? [entry, entry.result] : entry));
+  return inOrder.flatMap(({ kind, tool, text, failed }) => {
+    const { mark, paint, most } = { ...KINDS[kind], ...(failed && { mark: '✗', paint: bad }) };
     const lines = wrap(`${tool && kind === 'tool' ? `${oneLine(tool)} ` : ''}${plain(text)}`.trimEnd(), width - 4);
     const gutter = `${dim('│')} ${paint(mark)} `;
     return (abridged ? abridge(lines, most) : lines).map((line) => (gutter + paint(line)).trimEnd());

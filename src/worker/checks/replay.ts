@@ -9,6 +9,7 @@ import type { Stand } from './stand.ts';
 import { busyMs, widthFor } from './width.ts';
 
 const MOST_EVIDENCE = 6;
+const MOST_PICTURES = 20;
 const LARGEST_EVIDENCE = 20_000_000;
 
 export interface ReplayOptions {
@@ -53,9 +54,11 @@ export class Replay {
     await this.#timed(crowd);
     await this.#inTurn([...again, ...rest.filter((check) => !crowd.includes(check))]);
 
-    for (const { file, evidence } of pictured) {
+    for (const { file, evidence, cases } of pictured) {
       const result = this.#results.get(file);
-      if (result?.status === 'passed') result.evidence = evidence;
+      if (result?.status !== 'passed') continue;
+      result.evidence = evidence;
+      for (const one of result.cases) one.picture ??= cases.find(({ name }) => name === one.name)?.picture;
     }
     return Array.from(this.#results.values(), (result) =>
       asking.has(result.file) ? { ...result, asksAlone: true } : result,
@@ -173,14 +176,18 @@ export class Replay {
 
   #record({ attachments, ...attempt }: CheckAttempt, quirk?: CheckResult['quirk']): void {
     const { job, emit } = this.#stand.assignment;
-    const evidence = attachments.slice(-MOST_EVIDENCE).flatMap((path) => {
+    const shown = attachments.slice(-MOST_EVIDENCE);
+    const pictures = attempt.cases.flatMap(({ picture }) => picture ?? []).slice(0, MOST_PICTURES);
+    const names = new Map<string | undefined, string>();
+    for (const path of new Set([...shown, ...pictures])) {
       const bytes = readFileSync(path);
-      if (bytes.length > LARGEST_EVIDENCE) return [];
-      const name = `${job.id}-${++this.#evidenceSent}${extname(path)}`;
-      emit({ type: 'evidence', name, base64: bytes.toString('base64') });
-      return name;
-    });
-    this.#results.set(attempt.file, { ...attempt, evidence, quirk });
+      if (bytes.length > LARGEST_EVIDENCE) continue;
+      names.set(path, `${job.id}-${++this.#evidenceSent}${extname(path)}`);
+      emit({ type: 'evidence', name: names.get(path)!, base64: bytes.toString('base64') });
+    }
+    const cases = attempt.cases.map((one) => ({ ...one, picture: names.get(one.picture) }));
+    const evidence = shown.flatMap((path) => names.get(path) ?? []);
+    this.#results.set(attempt.file, { ...attempt, cases, evidence, quirk });
     emit({ type: 'checked', file: attempt.file, passed: attempt.status === 'passed' });
   }
 }

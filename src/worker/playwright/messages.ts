@@ -1,5 +1,8 @@
 import type { CheckAttempt } from '../checks/kind.ts';
 
+/** With a step's title after it, the name of the attachment that shows the page as that step ended. */
+export const STEP_PICTURE = 'step: ';
+
 /** How the worker sets up one run of Playwright, through the variable `PAWL_SUITE`. */
 export interface SuiteOptions {
   workspace: string;
@@ -15,6 +18,8 @@ export interface SuiteOptions {
   width: number;
   stopAtFailure: boolean;
   screenshot: boolean;
+  /** One for each case. */
+  pictures: boolean;
   trace: boolean;
 }
 

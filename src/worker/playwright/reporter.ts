@@ -6,7 +6,7 @@ import { sendLine } from '../../system/json-lines.ts';
 import { excerpt, head, plain } from '../../system/text.ts';
 import type { CheckAttempt } from '../checks/kind.ts';
 import { casesOf } from './cases.ts';
-import { suiteOptions, type FromReporter } from './messages.ts';
+import { STEP_PICTURE, suiteOptions, type FromReporter } from './messages.ts';
 
 type Verdict = Pick<CheckAttempt, 'status' | 'output'>;
 
@@ -53,12 +53,14 @@ export default class PawlReporter implements Reporter {
     const tally = this.#open.get(file);
     if (!tally || result.status === 'interrupted') return;
     tally.ms += result.duration;
-    tally.cases.push(...casesOf(test, result));
+    tally.cases.push(...casesOf(test, result, this.#options.pictures));
     tally.judged.push(
       ...result.annotations.flatMap(({ type, description }) => (type === 'judged' && description) || []),
     );
     tally.attachments.push(
-      ...result.attachments.flatMap(({ path }) => (path && /\.(png|jpe?g|zip)$/.test(path) ? path : [])),
+      ...result.attachments.flatMap(({ name, path }) =>
+        path && !name.startsWith(STEP_PICTURE) && /\.(png|jpe?g|zip)$/.test(path) ? path : [],
+      ),
     );
 
     if (result.errors[0]?.message?.startsWith('Error: browserType.launch'))

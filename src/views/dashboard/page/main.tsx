@@ -4,4 +4,5 @@ import './parts/parts.css';
 import { createRoot } from 'react-dom/client';
 import { App } from './frame/app.tsx';
 
+history.scrollRestoration = 'manual';
 createRoot(document.getElementById('root')!).render(<App />);

@@ -7,6 +7,8 @@ export interface Polled<T> {
   /** The last answer, which outlasts a problem. */
   data?: T;
   problem?: string;
+  /** When the problem began. */
+  since?: number;
 }
 
 /**
@@ -15,16 +17,16 @@ export interface Polled<T> {
  */
 export function usePoll<T>(load: (last?: T) => Promise<T>, { once = false } = {}): Polled<T> {
   const [data, setData] = useState<T>();
-  const [problem, setProblem] = useState<string>();
+  const [trouble, setTrouble] = useState<{ problem: string; since: number }>();
 
   const ask = useEffectEvent(async (): Promise<boolean> => {
     try {
       const next = await load(data);
       if (next !== data && JSON.stringify(next) !== JSON.stringify(data)) setData(next);
-      setProblem(undefined);
+      setTrouble(undefined);
       return true;
     } catch (error) {
-      setProblem(messageOf(error));
+      setTrouble({ problem: messageOf(error), since: trouble?.since ?? Date.now() });
       return false;
     }
   });
@@ -38,5 +40,5 @@ export function usePoll<T>(load: (last?: T) => Promise<T>, { once = false } = {}
     return () => void (mounted = false);
   }, [once]);
 
-  return { data, problem };
+  return { data, ...trouble };
 }

@@ -1,5 +1,6 @@
 /** The view is in the fragment, which leaves the token in place. Ids go in its query, where any text is safe. */
 import { useSyncExternalStore } from 'react';
+import { keep, recall } from './kept.ts';
 
 export type View = 'overview' | 'plan' | 'graph' | 'feature' | 'sessions' | 'session';
 
@@ -16,6 +17,11 @@ export function hrefOf(view: View, params: Params = {}): string {
   return `#/${view}${query && `?${query}`}`;
 }
 
+/** With the search that the reader last had there. */
+export function hrefBackTo(view: View): string {
+  return hrefOf(view, recall(`params ${view}`, {}));
+}
+
 export function useRoute(): Route {
   const hash = useSyncExternalStore(onNavigation, () => location.hash);
   const [, view, query] = /^#?\/?([^?]*)\??(.*)$/.exec(hash)!;
@@ -24,6 +30,7 @@ export function useRoute(): Route {
 
 /** Changes the address without a step in the history, and at once, so that a field bound to it keeps its caret. */
 export function replaceRoute(view: View, params: Params): void {
+  keep(`params ${view}`, { q: params.q, state: params.state });
   history.replaceState(null, '', hrefOf(view, params));
   dispatchEvent(new Event('hashchange'));
 }

@@ -10,15 +10,17 @@ const WORDS = {
   stop: { name: 'Stop', title: 'Stop the run', placeholder: '' },
 };
 
-export function Controls({ overview: { running, run } }: { overview: Overview }): ReactNode {
+export function Controls({ overview: { running, stopping } }: { overview: Overview }): ReactNode {
   return (
     <>
       <Control type="add">
         The initializer turns this into features.
-        {!running && ' Pawl is not running, so it waits for the next pawl run.'}
+        {(!running || stopping) && ' It waits for the next pawl run.'}
       </Control>
-      <Control type="note">Later sessions get this in their briefing.</Control>
-      {running && !run.stopping && (
+      <Control type="note">
+        Later sessions get this in their briefing, and running ones if their agent allows it.
+      </Control>
+      {running && !stopping && (
         <Control type="stop">Pawl finishes what is running, and then exits. The same command goes on later.</Control>
       )}
     </>

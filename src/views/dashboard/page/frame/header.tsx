@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
-import type { Outcome } from '../../../../model/events.ts';
+import type { Tone } from '../../../status/outcomes.ts';
+import { headlineOf } from '../../../status/standing.ts';
 import type { Overview } from '../../overview.ts';
 import logo from '../logo.svg';
-import { Badge, type Tone } from '../parts/state.tsx';
-import { hrefOf, type View } from '../route.ts';
+import { Badge } from '../parts/state.tsx';
+import { hrefBackTo, type View } from '../route.ts';
 import { Controls } from './controls.tsx';
 import { ThemeSwitch } from './theme-switch.tsx';
 
@@ -14,20 +15,8 @@ const TABS: [View, string][] = [
   ['sessions', 'Sessions'],
 ];
 
-const ENDINGS: Record<Outcome, [Tone, string]> = {
-  done: ['passing', 'Done'],
-  planned: ['todo', 'Planned'],
-  blocked: ['question', 'Needs you'],
-  'needs-you': ['question', 'Needs you'],
-  'same-failure': ['blocked', 'Stuck'],
-  stopped: ['skipped', 'Stopped'],
-  interrupted: ['skipped', 'Interrupted'],
-  'out-of-budget': ['skipped', 'Out of budget'],
-  'out-of-iterations': ['skipped', 'Out of iterations'],
-};
-
 export function Header({ overview, view, stale }: { overview: Overview; view: string; stale: boolean }): ReactNode {
-  const [tone, word]: [Tone, string] = stale ? ['question', 'Out of date'] : resolveTask(overview);
+  const [tone, word]: [Tone, string] = stale ? ['question', 'Out of date'] : headlineOf(overview);
   return (
     <header className="top">
       <div className="brand">
@@ -37,7 +26,7 @@ export function Header({ overview, view, stale }: { overview: Overview; view: st
       </div>
       <nav className="tabs" aria-label="Views">
         {TABS.map(([tab, name]) => (
-          <a key={tab} href={hrefOf(tab)} aria-current={tab === view && 'page'}>
+          <a key={tab} href={hrefBackTo(tab)} aria-current={tab === view && 'page'}>
             {name}
           </a>
         ))}
@@ -48,9 +37,4 @@ export function Header({ overview, view, stale }: { overview: Overview; view: st
       </div>
     </header>
   );
-}
-
-function resolveTask({ running, run, waiting, lastRun }: Overview): [Tone, string] {
-  if (running) return ['working', run.stopping ? 'Stopping' : waiting.length > 0 ? 'Waiting' : 'Running'];
-  return lastRun ? ENDINGS[lastRun.outcome] : ['todo', 'Not running'];
 }

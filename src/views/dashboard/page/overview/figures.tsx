@@ -3,6 +3,7 @@ import { remainingOf } from '../../../../model/projection.ts';
 import { formatDuration } from '../../../../system/duration.ts';
 import { costText, count, dollars } from '../../../../system/text.ts';
 import { timeLeft } from '../../../status/eta.ts';
+import { headlineOf } from '../../../status/standing.ts';
 import type { Overview } from '../../overview.ts';
 import { STATE_NAMES, tally } from '../parts/state.tsx';
 import { dayAndTime, useNow } from '../parts/time.tsx';
@@ -67,9 +68,10 @@ function TimeLeft({ overview }: { overview: Overview }): ReactNode {
   );
 }
 
-function outlook({ running, lastRun, features, pace }: Overview, now: number): [figure: string, remark: string] {
-  if (lastRun) return [lastRun.outcome === 'done' ? 'None' : '–', `Ended ${dayAndTime(lastRun.at)}`];
-  if (!running) return ['–', 'To start, type: pawl run'];
+function outlook(overview: Overview, now: number): [figure: string, remark: string] {
+  const { running, lastRun, features, pace } = overview;
+  if (lastRun) return [headlineOf(overview)[1] === 'Done' ? 'None' : '–', `Ended ${dayAndTime(lastRun.at)}`];
+  if (!running) return ['–', 'Not running'];
   const left = timeLeft(pace, remainingOf(features), now);
   if (left === undefined) return ['–', 'No estimate yet'];
   return [`~${formatDuration(Math.ceil(left / MINUTE) * MINUTE)}`, `Until about ${dayAndTime(now + left)}`];

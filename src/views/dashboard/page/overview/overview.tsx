@@ -1,7 +1,6 @@
 import './overview.css';
 import type { ReactNode } from 'react';
-import { count, listed } from '../../../../system/text.ts';
-import { UNCHECKED } from '../../../status/phrases.ts';
+import { count } from '../../../../system/text.ts';
 import type { Overview } from '../../overview.ts';
 import { Card } from '../parts/card.tsx';
 import { useFirst } from '../parts/more.tsx';
@@ -12,27 +11,18 @@ import { Landings } from './landings.tsx';
 import { Messages } from './messages.tsx';
 import { Now } from './now.tsx';
 import { Spend } from './spend.tsx';
+import { Standing } from './standing.tsx';
 
 const FIRST_REQUESTS = 4;
 
 export function OverviewView({ overview }: { overview: Overview }): ReactNode {
-  const { needsYou, running, lastRun, deniedHosts, workers } = overview;
+  const { needsYou, running } = overview;
   const [requests, more] = useFirst(needsYou, FIRST_REQUESTS);
-  const warnings = [
-    lastRun && !['done', 'blocked'].includes(lastRun.outcome) && lastRun.message,
-    workers?.problem,
-    overview.uncheckedCommit && `${UNCHECKED} pawl verify runs them.`,
-    deniedHosts.length > 0 && `The sandbox refused ${listed(deniedHosts)}. allowHosts in pawl.json allows a host.`,
-  ].filter((text) => typeof text === 'string');
   return (
     <>
       <h1 className="unseen">Overview</h1>
       <Figures overview={overview} />
-      {warnings.map((text) => (
-        <p key={text} className="callout" data-tone="question">
-          {text}
-        </p>
-      ))}
+      <Standing overview={overview} />
       {needsYou.length > 0 && (
         <Card title="Needs you" aside={running ? count(needsYou.length, 'item') : 'Then type: pawl run'} flush>
           <ul>

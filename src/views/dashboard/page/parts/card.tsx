@@ -1,7 +1,7 @@
 import { useId, type ReactNode } from 'react';
 
 interface Props {
-  title: string;
+  title: ReactNode;
   aside?: ReactNode;
   /** The content runs to the card's edges, as a list of rows does. */
   flush?: boolean;

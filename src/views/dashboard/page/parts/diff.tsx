@@ -4,33 +4,45 @@ import type { Diff, FileDiff } from '../../../../repo/show.ts';
 import { count } from '../../../../system/text.ts';
 import { usePoll } from '../poll.ts';
 import { Card, Empty } from './card.tsx';
+import { Badge } from './state.tsx';
 
 /** A diff that is longer than this starts as a list of its files. */
 const OPEN_LINES = 300;
 const KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk', '\\': 'hunk' };
 
-export function Changes({ load }: { load: () => Promise<Diff> }): ReactNode {
+interface Props {
+  title?: string;
+  /** Null for changes that git does not have. */
+  load: () => Promise<Diff | null>;
+  /** The files and folders whose changes Pawl did not take. */
+  dropped?: string[];
+}
+
+export function Changes({ title = 'Changes', load, dropped = [] }: Props): ReactNode {
   const { data, problem } = usePoll(load, { once: true });
   const { files = [], filesLeftOut = 0 } = data ?? {};
   const short = files.reduce((sum, { lines }) => sum + lines.length, 0) <= OPEN_LINES;
+  const isDropped = (path: string): boolean =>
+    dropped.some((one) => (one.endsWith('/') ? path.startsWith(one) : path === one));
+  const why = data === null ? 'Not recorded here.' : data ? 'No file changed.' : 'Loading…';
   return (
-    <Card title="Changes" aside={data && count(files.length + filesLeftOut, 'file')} flush>
-      {files.length === 0 && <Empty>{problem ?? (data ? 'No file changed.' : 'Loading…')}</Empty>}
+    <Card title={title} aside={data && count(files.length + filesLeftOut, 'file')} flush>
+      {files.length === 0 && <Empty>{problem ?? why}</Empty>}
       {files.map((file) => (
-        <File key={file.path} file={file} startsOpen={short} />
+        <File key={file.path} file={file} startsOpen={short} isDropped={isDropped(file.path)} />
       ))}
       {filesLeftOut > 0 && <Empty>Git has {count(filesLeftOut, 'more file')}.</Empty>}
     </Card>
   );
 }
 
-function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
+function File({ file, startsOpen, isDropped }: { file: FileDiff; startsOpen: boolean; isDropped: boolean }): ReactNode {
   const [open, setOpen] = useState(startsOpen);
   const { path, counts, lines, linesLeftOut } = file;
   return (
     <details className="file" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <code>{path}</code>
+        <code>{path}</code> {isDropped && <Badge tone="skipped">Dropped</Badge>}
         <code className="counts">
           {counts ? <ins>+{counts.added}</ins> : 'binary'} {counts && <del>−{counts.removed}</del>}
         </code>

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { evidenceUrl } from '../client.ts';
 import { Icon } from './icon.tsx';
 
@@ -16,7 +16,7 @@ export function Evidence({ names, when }: { names: string[]; when: string }): Re
         <div className="screenshots">
           {screenshots.map((name) => (
             <a key={name} href={evidenceUrl(name)} target="_blank">
-              <img src={evidenceUrl(name)} alt={`The app ${when}`} />
+              <Picture name={name} alt={`The app ${when}`} />
             </a>
           ))}
         </div>
@@ -30,5 +30,13 @@ export function Evidence({ names, when }: { names: string[]; when: string }): Re
         </p>
       ))}
     </>
+  );
+}
+
+export function Picture({ name, alt, className }: { name: string; alt: string; className?: string }): ReactNode {
+  const [missing, setMissing] = useState<string>();
+  if (missing === name) return <span className="muted small">Picture not recorded</span>;
+  return (
+    <img className={className} src={evidenceUrl(name)} alt={alt} loading="lazy" onError={() => setMissing(name)} />
   );
 }

@@ -4,26 +4,27 @@ import type { Request } from '../../../../api/status.ts';
 import { choreOf } from '../../../../model/chores.ts';
 import { hrefOf } from '../route.ts';
 import { Badge } from './state.tsx';
-import { useSteering } from './steering.tsx';
+import { SteerButton, useSteering } from './steering.tsx';
 import { TextForm } from './text-form.tsx';
 
 /** A question or a blocked task, with what the person can do about it. */
 export function RequestItem({ request }: { request: Request }): ReactNode {
-  const { kind, task, id, title, text } = request;
+  const { kind, task, id, title, asked, text } = request;
   const { send, refusal } = useSteering();
   const skip = (choreOf(task) ?? 'add') === 'add' && (
-    <button type="button" onClick={() => send({ type: 'skip', task })}>
-      Skip
-    </button>
+    <SteerButton onPress={() => send({ type: 'skip', task })}>Skip</SteerButton>
   );
   return (
     <li className="request" data-tone={kind}>
       <div className="stack tight">
         <h3 className="cluster">
           <Badge tone={kind}>{kind === 'question' ? 'Question' : 'Blocked'}</Badge>
-          <a href={hrefOf('feature', { id: task })}>{title}</a>
+          <a href={hrefOf('feature', { id: task })}>
+            <bdi>{title}</bdi>
+          </a>
           <code className="muted">{id}</code>
         </h3>
+        {asked && <p className="prose muted">You asked: {asked}</p>}
         <p className="prose">{text}</p>
         {refusal}
       </div>
@@ -39,9 +40,9 @@ export function RequestItem({ request }: { request: Request }): ReactNode {
         </TextForm>
       ) : (
         <div className="cluster">
-          <button className="primary" onClick={() => send({ type: 'retry', task })}>
+          <SteerButton primary onPress={() => send({ type: 'retry', task })}>
             Retry
-          </button>
+          </SteerButton>
           {skip}
         </div>
       )}

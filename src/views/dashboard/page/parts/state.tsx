@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react';
 import type { FeatureState } from '../../../../api/status.ts';
+import type { Tone } from '../../../status/outcomes.ts';
 import { Icon } from './icon.tsx';
-
-/** Picks a colour and a shape. */
-export type Tone = FeatureState | 'question';
 
 /** In the order to show them. */
 export const STATE_NAMES: Record<FeatureState, string> = {
@@ -20,6 +18,12 @@ export function tally(features: { state: FeatureState }[]): [FeatureState, numbe
   return (Object.keys(STATE_NAMES) as FeatureState[])
     .map((state): [FeatureState, number] => [state, features.filter((feature) => feature.state === state).length])
     .filter(([, amount]) => amount > 0);
+}
+
+const MOST_STUCK: FeatureState[] = ['blocked', 'skipped', 'working', 'todo', 'claimed', 'passing', 'done'];
+
+export function stuckFirst<T extends { state: FeatureState }>(features: T[]): T[] {
+  return features.toSorted((a, b) => MOST_STUCK.indexOf(a.state) - MOST_STUCK.indexOf(b.state));
 }
 
 export function Mark({ tone, label }: { tone: Tone; label?: string }): ReactNode {

@@ -1,7 +1,6 @@
-import { createContext, use, useState, type ReactNode } from 'react';
+import { createContext, use, useRef, useState, type ReactNode } from 'react';
 import type { SteeringBody } from '../../../../model/events.ts';
 import { messageOf } from '../../../../system/errors.ts';
-import { confirmation } from '../../../status/phrases.ts';
 import { api, bodyOf } from '../client.ts';
 
 export const Announce = createContext<(text: string) => void>(() => {});
@@ -15,22 +14,21 @@ interface Steering {
 
 export function useSteering(): Steering {
   const announce = use(Announce);
-  const [busy, setBusy] = useState(false);
+  /** If a reply is lost, the same message is sent again under the same id, and counts once. */
+  const unconfirmed = useRef<{ text: string; id: string }>(undefined);
   const [problem, setProblem] = useState<string>();
 
   const send = async (message: SteeringBody): Promise<boolean> => {
-    if (busy) return false;
-    setBusy(true);
+    const text = JSON.stringify(message);
+    if (unconfirmed.current?.text !== text) unconfirmed.current = { text, id: crypto.randomUUID() };
     setProblem(undefined);
     try {
-      const { running } = await bodyOf(api.steer.$post({ json: message }));
-      announce(confirmation(message, running));
+      announce((await bodyOf(api.steer.$post({ json: { ...message, id: unconfirmed.current.id } }))).effect);
+      unconfirmed.current = undefined;
       return true;
     } catch (error) {
       setProblem(messageOf(error));
       return false;
-    } finally {
-      setBusy(false);
     }
   };
   const refusal = problem && (
@@ -39,4 +37,25 @@ export function useSteering(): Steering {
     </p>
   );
   return { send, refusal };
+}
+
+/** Its row may give way to the next one at once, which the second half of a double click must not hit. */
+export function SteerButton({
+  onPress,
+  primary,
+  children,
+}: {
+  onPress: () => unknown;
+  primary?: boolean;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <button
+      type="button"
+      className={primary ? 'primary' : undefined}
+      onClick={({ detail }) => detail <= 1 && onPress()}
+    >
+      {children}
+    </button>
+  );
 }

@@ -1,4 +1,5 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
+import { useKept } from '../kept.ts';
 
 interface Props {
   label: string;
@@ -12,7 +13,7 @@ interface Props {
 }
 
 export function TextForm({ label, placeholder, rows, action, onSubmit, children }: Props): ReactNode {
-  const [text, setText] = useState('');
+  const [text, setText] = useKept(`draft ${label}`, '');
   return (
     <form
       className="stack tight"
@@ -26,6 +27,7 @@ export function TextForm({ label, placeholder, rows, action, onSubmit, children 
         placeholder={placeholder}
         rows={rows}
         required
+        dir="auto"
         value={text}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) => {

@@ -1,9 +1,11 @@
 import './graph.css';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { FeatureRow } from '../../overview.ts';
+import { keep, recall, useKept } from '../kept.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Mark, STATE_NAMES } from '../parts/state.tsx';
 import { hrefOf } from '../route.ts';
+import { useKeptScroll } from '../scroll.ts';
 import { cornerOf, Edges, NODE, sizeOf } from './edges.tsx';
 import { layOut } from './layout.ts';
 import { lineageOf } from './lineage.ts';
@@ -24,7 +26,9 @@ interface Props {
 
 export function Graph({ features, matches, around }: Props): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
-  const [zoom, setZoom] = useState(1);
+  const place = `graph ${around}`;
+  const [zoom, setZoom] = useKept(`zoom ${place}`, 1);
+  useKeptScroll(`frame ${place}`, frame);
   const [pointed, setPointed] = useState<string>();
 
   const cells = layOut(features);
@@ -32,12 +36,16 @@ export function Graph({ features, matches, around }: Props): ReactNode {
   const size = sizeOf(cells);
   const byId = new Map(features.map((feature) => [feature.id, feature]));
   const matching = new Set(matches.map(({ id }) => id));
-  const lineage = pointed === undefined ? undefined : lineageOf(features, pointed);
+  const traced = pointed ?? around;
+  const lineage = traced === undefined ? undefined : lineageOf(features, traced);
   const sought = matches.length < features.length ? [...cells.keys()].find((id) => matching.has(id)) : around;
 
   useEffect(() => {
-    frame.current?.querySelector('.sought')?.scrollIntoView({ block: 'center', inline: 'center' });
-  }, [sought]);
+    // A reader who comes back has scrolled on from there.
+    if (recall(`sought ${place}`, '') !== sought)
+      frame.current?.querySelector('.sought')?.scrollIntoView({ block: 'center', inline: 'center' });
+    keep(`sought ${place}`, sought ?? '');
+  }, [place, sought]);
 
   const fit = (): void => {
     const { clientWidth, clientHeight } = frame.current!;
@@ -67,7 +75,10 @@ export function Graph({ features, matches, around }: Props): ReactNode {
                 onBlur={() => setPointed(undefined)}
               >
                 <Mark tone={state} label={STATE_NAMES[state]} />
-                <span className="node-title">{title}</span>
+                <span className="grow">
+                  <span className="node-line clip">{title}</span>
+                  <code className="node-line clip muted">{id}</code>
+                </span>
               </a>
             );
           })}

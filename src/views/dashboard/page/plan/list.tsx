@@ -16,9 +16,9 @@ export function FeatureList({ features, withCost }: { features: FeatureRow[]; wi
           <a className="row" href={hrefOf('feature', { id: feature.id })}>
             <Mark tone={feature.state} label={STATE_NAMES[feature.state]} />
             <span className="grow">
-              {feature.title} <code className="muted">{feature.id}</code>
+              <bdi>{feature.title}</bdi> <code className="muted">{feature.id}</code>
             </span>
-            <span className="remark clip muted small wide-only">{remarkOn(feature)}</span>
+            <span className="remark muted small">{remarkOn(feature)}</span>
             <span className="sessions figure muted small wide-only">
               {feature.sessions > 0 && count(feature.sessions, 'session')}
             </span>

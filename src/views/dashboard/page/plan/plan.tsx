@@ -4,6 +4,7 @@ import type { FeatureRow, Overview } from '../../overview.ts';
 import { Empty } from '../parts/card.tsx';
 import { Mark, STATE_NAMES, tally } from '../parts/state.tsx';
 import { replaceRoute, type Params } from '../route.ts';
+import { Awaited } from './awaited.tsx';
 import { Graph } from './graph.tsx';
 import { lineageOf } from './lineage.ts';
 import { FeatureList } from './list.tsx';
@@ -38,21 +39,28 @@ export function PlanView({ view, params, overview }: Props): ReactNode {
           {(q || state) && `${matches.length} of ${features.length}`}
         </span>
       </search>
+      {around && <Awaited id={around} features={features} />}
       {matches.length === 0 ? (
         <Empty>{overview.total === 0 ? 'There is no plan yet.' : 'No feature matches.'}</Empty>
       ) : view === 'plan' ? (
         <FeatureList features={matches} withCost={overview.spent > 0} />
       ) : (
-        <Graph features={features} matches={matches} around={around} />
+        <Graph key={around} features={features} matches={matches} around={around} />
       )}
     </>
   );
 }
 
 function mentions({ id, title }: FeatureRow, query: string): boolean {
-  const text = `${id} ${title}`.toLowerCase();
-  const words = query.toLowerCase().split(/\s+/);
-  return words.every((word) => text.includes(word));
+  const text = folded(`${id} ${title}`);
+  return folded(query)
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** Without case or accents. */
+function folded(text: string): string {
+  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 }
 
 function SearchField({ value, onChange }: { value: string; onChange: (text: string) => void }): ReactNode {

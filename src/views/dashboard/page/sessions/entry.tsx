@@ -1,21 +1,27 @@
 import { memo, type ReactNode } from 'react';
-import type { TranscriptEntry } from '../../../../protocol/job.ts';
 import { toolName } from '../../../../protocol/tools.ts';
 import { count, head } from '../../../../system/text.ts';
+import type { ReadEntry } from '../../../status/transcript.ts';
 
 const LONGEST_GIST = 200;
 
-export const Entry = memo(({ entry: { kind, text, tool = '' } }: { entry: TranscriptEntry }): ReactNode => {
+export const Entry = memo(({ entry }: { entry: ReadEntry }): ReactNode => {
+  const { kind, text, tool = '', failed, result } = entry;
   switch (kind) {
     case 'prompt':
       return <Folded kind={kind} name="Briefing" gist={count(text.split('\n').length, 'line')} text={text} />;
     case 'tool': {
       const input = argumentsOf(text);
       const whole = input.map(([name, value]) => `${name}: ${value}`).join('\n');
-      return <Folded kind={kind} name={toolName(tool)} gist={input[0]?.[1] ?? ''} text={whole} />;
+      return (
+        <div className="call">
+          <Folded kind={kind} name={toolName(tool)} gist={input[0]?.[1] ?? ''} text={whole} />
+          {result && <Entry entry={result} />}
+        </div>
+      );
     }
     case 'result':
-      return <Folded kind={kind} name="Result" gist={text} text={text} />;
+      return <Folded kind={failed ? 'failure' : kind} name={failed ? 'Failed' : 'Result'} gist={text} text={text} />;
     case 'output':
       return <pre>{text}</pre>;
     case 'pawl':

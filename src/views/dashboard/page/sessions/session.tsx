@@ -1,6 +1,6 @@
 import './sessions.css';
 import type { ReactNode } from 'react';
-import type { Overview } from '../../overview.ts';
+import { endingOf } from '../../../status/outcomes.ts';
 import type { TitledSession } from '../../sessions.ts';
 import { api, bodyOf } from '../client.ts';
 import { Empty } from '../parts/card.tsx';
@@ -9,28 +9,30 @@ import { Badge } from '../parts/state.tsx';
 import { When } from '../parts/time.tsx';
 import { usePoll } from '../poll.ts';
 import { hrefOf } from '../route.ts';
-import { endingOf, Facts, isRunning, nameOf } from './facts.tsx';
+import { Dropped, Facts, nameOf } from './facts.tsx';
 import { Transcript } from './transcript.tsx';
 
-export function SessionView({ step, tab, overview }: { step: string; tab?: string; overview: Overview }): ReactNode {
+export function SessionView({ step, tab }: { step: string; tab?: string }): ReactNode {
   const query = { id: step };
   const { data: session, problem } = usePoll<TitledSession>(() => bodyOf(api.session.$get({ query })));
   if (!session) return problem && <Empty>{problem}</Empty>;
 
-  const running = isRunning(session, overview);
-  const { tone, word, reason } = endingOf(session, running);
+  const running = session.live && !session.endedAt;
+  const { tone, word, reason } = endingOf(session, session.live);
   const changes = tab === 'changes' && !running;
   return (
     <>
       <div className="stack tight">
         <h1>
           <span className="muted">{nameOf(session)} · </span>
-          <a href={hrefOf('feature', { id: session.task })}>{session.title}</a>
+          <a href={hrefOf('feature', { id: session.task })}>
+            <bdi>{session.title}</bdi>
+          </a>
         </h1>
         <div className="cluster muted small">
           <Badge tone={tone}>{word}</Badge>
           <span>
-            <When at={session.startedAt} /> · <Facts session={session} running={running} /> · {session.agent}
+            <When at={session.startedAt} /> · <Facts session={session} live={session.live} /> · {session.agent}
             {session.machine && ` on ${session.machine}`}
           </span>
         </div>
@@ -52,9 +54,12 @@ export function SessionView({ step, tab, overview }: { step: string; tab?: strin
         <a href={hrefOf('feature', { id: session.task })}>All attempts</a>
       </nav>
       {changes ? (
-        <Changes load={() => bodyOf(api.session.diff.$get({ query }))} />
+        <>
+          <Dropped session={session} />
+          <Changes load={() => bodyOf(api.session.diff.$get({ query }))} dropped={session.dropped} />
+        </>
       ) : (
-        <Transcript step={step} running={running} />
+        <Transcript session={session} running={running} />
       )}
     </>
   );

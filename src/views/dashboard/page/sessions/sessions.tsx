@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Overview } from '../../overview.ts';
+import { endingOf } from '../../../status/outcomes.ts';
 import type { SessionList } from '../../sessions.ts';
 import { api, bodyOf } from '../client.ts';
 import { Empty } from '../parts/card.tsx';
@@ -7,9 +7,9 @@ import { Mark } from '../parts/state.tsx';
 import { When } from '../parts/time.tsx';
 import { usePoll } from '../poll.ts';
 import { hrefOf } from '../route.ts';
-import { endingOf, Facts, isRunning, nameOf } from './facts.tsx';
+import { Facts, nameOf } from './facts.tsx';
 
-export function SessionsView({ overview }: { overview: Overview }): ReactNode {
+export function SessionsView(): ReactNode {
   const { data } = usePoll<SessionList>(() => bodyOf(api.sessions.$get()));
   if (!data) return undefined;
   const { sessions, total } = data;
@@ -21,8 +21,7 @@ export function SessionsView({ overview }: { overview: Overview }): ReactNode {
       ) : (
         <ul className="card" aria-label="Sessions, the latest first">
           {sessions.map((session) => {
-            const running = isRunning(session, overview);
-            const { tone, word, reason } = endingOf(session, running);
+            const { tone, word, reason } = endingOf(session, session.live);
             return (
               <li key={session.step}>
                 <a className="row" href={hrefOf('session', { id: session.step })}>
@@ -35,7 +34,7 @@ export function SessionsView({ overview }: { overview: Overview }): ReactNode {
                   </div>
                   <div className="session-facts muted small">
                     <When at={session.startedAt} />
-                    <Facts session={session} running={running} />
+                    <Facts session={session} live={session.live} />
                   </div>
                 </a>
               </li>

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState, type ReactNode } from 'react';
-import { joinOutput } from '../../../status/transcript.ts';
-import type { TranscriptPiece } from '../../sessions.ts';
+import { endingOf } from '../../../status/outcomes.ts';
+import { NO_TRANSCRIPT, readOn, type ReadEntry } from '../../../status/transcript.ts';
+import type { TitledSession } from '../../sessions.ts';
 import { api, bodyOf } from '../client.ts';
 import { Empty } from '../parts/card.tsx';
 import { Mark } from '../parts/state.tsx';
@@ -10,42 +11,57 @@ import { Entry } from './entry.tsx';
 const LATEST_ENTRIES = 500;
 const NEAR_END_PX = 80;
 
-export function Transcript({ step, running }: { step: string; running: boolean }): ReactNode {
-  const { data } = usePoll<TranscriptPiece>((last) => readOn(step, last));
+interface Read {
+  entries: ReadEntry[];
+  offset: number;
+  /** Of the earliest entries. It is set once, so that new ones do not move the text under the reader. */
+  hidden: number;
+}
+
+export function Transcript({ session, running }: { session: TitledSession; running: boolean }): ReactNode {
+  const { data } = usePoll<Read>((last) => readMore(session.step, last));
   const [all, setAll] = useState(false);
-  useStayAtEnd(running, data);
+  const [wasLive] = useState(running);
+  const { tone, word, reason } = endingOf(session, session.live);
+  useStayAtEnd(wasLive, `${data?.offset} ${word} ${running}`);
   if (!data) return undefined;
 
   const { entries } = data;
-  if (entries.length === 0 && !running) return <Empty>No agent was started in this session.</Empty>;
-  const hidden = all ? 0 : Math.max(0, entries.length - LATEST_ENTRIES);
+  if (entries.length === 0 && !wasLive)
+    return <Empty>{session.agentStarted ? NO_TRANSCRIPT : 'No agent was started in this session.'}</Empty>;
+  const hidden = all ? 0 : data.hidden;
   return (
     <section className="card transcript stack tight" aria-label="Transcript">
       {hidden > 0 && <button onClick={() => setAll(true)}>Show {hidden} earlier</button>}
       {entries.slice(hidden).map((entry, index) => (
         <Entry key={hidden + index} entry={entry} />
       ))}
-      {running && (
+      {wasLive && (
         <p className="cluster muted small">
-          <Mark tone="working" /> Live
+          <Mark tone={tone} /> {tone === 'working' ? 'Live' : [word, reason].filter(Boolean).join(': ')}
         </p>
       )}
     </section>
   );
 }
 
-async function readOn(step: string, last?: TranscriptPiece): Promise<TranscriptPiece> {
+async function readMore(step: string, last?: Read): Promise<Read> {
   const query = { id: step, offset: String(last?.offset ?? 0) };
-  const { entries, offset } = await bodyOf(api.session.transcript.$get({ query }));
-  return offset === last?.offset ? last : { entries: joinOutput([...(last?.entries ?? []), ...entries]), offset };
+  const piece = await bodyOf(api.session.transcript.$get({ query }));
+  if (piece.offset === last?.offset) return last;
+  const entries = readOn(last?.entries ?? [], piece.entries);
+  return { entries, offset: piece.offset, hidden: last?.hidden ?? Math.max(0, entries.length - LATEST_ENTRIES) };
 }
 
 /** Follows new content as a terminal does, unless the reader has scrolled up. */
-function useStayAtEnd(live: boolean, content: unknown): void {
+function useStayAtEnd(live: boolean, content: string): void {
   const atEnd = useRef(true);
   useEffect(() => {
+    let last = scrollY;
     const measure = (): void => {
-      atEnd.current = scrollY + innerHeight > document.body.scrollHeight - NEAR_END_PX;
+      const isNear = scrollY + innerHeight > document.body.scrollHeight - NEAR_END_PX;
+      atEnd.current = isNear || (atEnd.current && scrollY >= last);
+      last = scrollY;
     };
     addEventListener('scroll', measure);
     return () => removeEventListener('scroll', measure);

@@ -1,21 +1,20 @@
 import type { ReactNode } from 'react';
 import type { Setback } from '../../../../model/task/parts.ts';
-import { leftOutPhrases } from '../../../../protocol/left-out.ts';
-import { listed } from '../../../../system/text.ts';
 import type { SessionRecord } from '../../../status/history.ts';
+import { endingOf } from '../../../status/outcomes.ts';
 import type { Overview } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
 import { Card } from '../parts/card.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { When } from '../parts/time.tsx';
 import { hrefOf } from '../route.ts';
-import { endingOf, Facts, isRunning, nameOf } from '../sessions/facts.tsx';
+import { Dropped, Facts, nameOf } from '../sessions/facts.tsx';
 import { Moment, Output } from './moment.tsx';
 
 export function Attempts({ task, overview }: { task: TaskDetail; overview: Overview }): ReactNode {
   const sessions = task.sessions.map((session) => ({
     at: session.startedAt,
-    moment: <Attempt key={session.step} session={session} running={isRunning(session, overview)} />,
+    moment: <Attempt key={session.step} session={session} live={overview.running} />,
   }));
   const reopenings = task.reopenings.map(({ at, setback }) => ({
     at,
@@ -34,16 +33,16 @@ export function Attempts({ task, overview }: { task: TaskDetail; overview: Overv
   );
 }
 
-function Attempt({ session, running }: { session: SessionRecord; running: boolean }): ReactNode {
-  const { step, outcome, dropped, leftOut } = session;
-  const { tone, word, reason } = endingOf(session, running);
+function Attempt({ session, live }: { session: SessionRecord; live: boolean }): ReactNode {
+  const { step, outcome } = session;
+  const { tone, word, reason } = endingOf(session, live);
   return (
     <Moment
       tone={tone}
       title={`${nameOf(session)}: ${word.toLowerCase()}`}
       remark={
         <>
-          <Facts session={session} running={running} /> ·{' '}
+          <Facts session={session} live={live} /> ·{' '}
           <a className="link" href={hrefOf('session', { id: step })}>
             Transcript
           </a>
@@ -51,11 +50,7 @@ function Attempt({ session, running }: { session: SessionRecord; running: boolea
       }
     >
       {reason && <p className="prose">{reason}</p>}
-      {dropped.length > 0 && (
-        <p className="muted">
-          Pawl dropped its changes to {leftOut ? leftOutPhrases(leftOut).join(' ') : `${listed(dropped)}.`}
-        </p>
-      )}
+      <Dropped session={session} />
       {outcome?.kind === 'turned-back' && <Failure setback={outcome.setback} />}
     </Moment>
   );

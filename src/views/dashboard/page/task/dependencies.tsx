@@ -2,13 +2,13 @@ import type { ReactNode } from 'react';
 import type { FeatureRow } from '../../overview.ts';
 import { Card } from '../parts/card.tsx';
 import { useFirst } from '../parts/more.tsx';
-import { Mark, STATE_NAMES } from '../parts/state.tsx';
+import { Mark, STATE_NAMES, stuckFirst } from '../parts/state.tsx';
 import { hrefOf } from '../route.ts';
 
 const FIRST_NEIGHBOURS = 6;
 
 export function Dependencies({ row, features }: { row: FeatureRow; features: FeatureRow[] }): ReactNode {
-  const needed = features.filter(({ id }) => row.dependsOn.includes(id));
+  const needed = stuckFirst(features.filter(({ id }) => row.dependsOn.includes(id)));
   const dependents = features.filter(({ dependsOn }) => dependsOn.includes(row.id));
   const [neighbours, more] = useFirst([...needed, ...dependents], FIRST_NEIGHBOURS);
   if (neighbours.length === 0) return undefined;

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import { Mark, type Tone } from '../parts/state.tsx';
-
-const COLOUR_CODES = /\p{Cc}\[[\d;]*m/gu;
+import type { Tone } from '../../../status/outcomes.ts';
+import { Mark } from '../parts/state.tsx';
 
 interface Props {
   tone: Tone;
@@ -30,7 +29,7 @@ export function Output({ text }: { text: string }): ReactNode {
   return (
     <details className="output">
       <summary>Output</summary>
-      <pre tabIndex={0}>{text.replace(COLOUR_CODES, '')}</pre>
+      <pre tabIndex={0}>{text}</pre>
     </details>
   );
 }

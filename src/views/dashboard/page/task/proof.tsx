@@ -8,14 +8,18 @@ import { When } from '../parts/time.tsx';
 import { Moment, Output } from './moment.tsx';
 
 export function Proof({ task, row }: { task: TaskDetail; row: FeatureRow }): ReactNode {
-  const { check, landing } = task;
+  const { check, landing, seen, passedAt, lacksFailedAt } = task;
   const proof = row.state === 'passing' || check?.author !== 'draft' ? row.proof : task.proof?.proof;
-  const output = task.proof?.output && <Output text={task.proof.output} />;
+  const output = seen?.output && <Output text={seen.output} />;
   return (
     <Card title="Proof" aside={row.flaky && 'Its check has failed at random'}>
       <ol>
         {proof?.against === 'before' && (
-          <Moment tone="blocked" title={<>Failed at {short(proof.commit)}</>} remark="before the work">
+          <Moment
+            tone="blocked"
+            title={<>Failed at {short(proof.commit)}</>}
+            remark={`before the work${lacksFailedAt ? ', in a commit that this history lacks' : ''}`}
+          >
             {output}
           </Moment>
         )}
@@ -38,8 +42,8 @@ export function Proof({ task, row }: { task: TaskDetail; row: FeatureRow }): Rea
         ) : row.state === 'passing' ? (
           <Moment
             tone="passing"
-            title={row.commit ? <>Passed at {short(row.commit)}</> : 'Pawl saw its check pass'}
-            remark={landing && <When at={landing.at} />}
+            title={passedAt ? <>Passed at {short(passedAt)}</> : 'Pawl saw this check pass'}
+            remark={passedAt ? <When at={landing!.at} /> : 'its proof in the tree says so'}
           />
         ) : (
           <Moment

@@ -10,7 +10,7 @@ import { Changes, Listing } from '../parts/diff.tsx';
 import { Evidence } from '../parts/evidence.tsx';
 import { RequestItem } from '../parts/request.tsx';
 import { Badge, STATE_NAMES } from '../parts/state.tsx';
-import { useSteering } from '../parts/steering.tsx';
+import { SteerButton, useSteering } from '../parts/steering.tsx';
 import { usePoll } from '../poll.ts';
 import { Attempts } from './attempts.tsx';
 import { Criteria } from './criteria.tsx';
@@ -23,7 +23,7 @@ export function TaskView({ id, overview }: { id: string; overview: Overview }): 
   const { data: task, problem } = usePoll<TaskDetail>(() => bodyOf(api.task.$get({ query: { id } })));
   if (!task) return problem && <Empty>{problem}</Empty>;
 
-  const { check, commit, landing, note } = task;
+  const { check, commits, landing, passedAt, note } = task;
   const row = overview.features.find((feature) => feature.id === id);
   const request = overview.needsYou.find((one) => one.task === id);
   return (
@@ -36,15 +36,15 @@ export function TaskView({ id, overview }: { id: string; overview: Overview }): 
           </ul>
         </Card>
       )}
+      {row && <Criteria task={task} row={row} />}
       <div className="columns">
         <div className="stack">
-          {row && <Criteria task={task} row={row} />}
           {row && <Proof task={task} row={row} />}
           <Attempts task={task} overview={overview} />
           {row && <Dependencies row={row} features={overview.features} />}
         </div>
         <div className="stack">
-          {landing && landing.evidence.length > 0 && (
+          {passedAt && landing && landing.evidence.length > 0 && !task.seen?.pictures.length && (
             <Card title="Screenshots" aside="from the gate">
               <Evidence names={landing.evidence} when="as its check passed" />
             </Card>
@@ -61,25 +61,36 @@ export function TaskView({ id, overview }: { id: string; overview: Overview }): 
           )}
         </div>
       </div>
-      {commit && <Changes key={commit} load={() => bodyOf(api.task.diff.$get({ query: { id } }))} />}
+      {commits.map((commit) => (
+        <Changes
+          key={commit}
+          title={commits.length > 1 ? `Changes in ${commit.slice(0, 7)}` : undefined}
+          load={() => bodyOf(api.task.diff.$get({ query: { id, commit } }))}
+        />
+      ))}
+      {commits.length === 0 && row?.state === 'passing' && (
+        <Empty>The commit that landed it is not recorded here.</Empty>
+      )}
     </>
   );
 }
 
 function Heading({ id, task, row }: { id: string; task: TaskDetail; row?: FeatureRow }): ReactNode {
   const { send, refusal } = useSteering();
-  const description = task.feature?.description || task.request;
+  const description = task.description || task.request;
   return (
     <div className="stack tight">
       <h1>{task.title}</h1>
       <div className="cluster muted small">
         {row && <Badge tone={row.state}>{STATE_NAMES[row.state]}</Badge>}
+        {row?.proof?.against === 'blank' && <Badge tone="claimed">Weaker proof</Badge>}
         <span className="grow">
-          <code>{id}</code> · {count(task.sessions.length, 'session')} {task.cost > 0 && `· ${costOf(task.sessions)}`}
+          <code>{id}</code> · {count(task.sessions.length, 'session')}{' '}
+          {task.sessions.some(({ cost, costUnknown }) => cost > 0 || costUnknown) && `· cost ${costOf(task.sessions)}`}
         </span>
-        {row?.state === 'skipped' && <button onClick={() => send({ type: 'retry', task: id })}>Retry</button>}
+        {row?.state === 'skipped' && <SteerButton onPress={() => send({ type: 'retry', task: id })}>Retry</SteerButton>}
         {row && ['todo', 'working', 'claimed'].includes(row.state) && (
-          <button onClick={() => send({ type: 'skip', task: id })}>Skip</button>
+          <SteerButton onPress={() => send({ type: 'skip', task: id })}>Skip</SteerButton>
         )}
       </div>
       {description && <p className="prose">{description}</p>}
