@@ -24,7 +24,7 @@ for (const asset of [
 // A test runner sets this too, and its value would put React's slow development build into the page.
 process.env.NODE_ENV = 'production';
 const vite = await import('vite');
-await vite.build({
+const page = await vite.build({
   root: 'src/views/dashboard/page',
   logLevel: 'warn',
   build: {
@@ -38,6 +38,8 @@ await vite.build({
     rolldownOptions: { external: [/^node:/], treeshake: { moduleSideEffects: 'no-external' } },
   },
 });
+if (page.output.some(({ imports }) => imports?.some((name) => name.startsWith('node:'))))
+  throw new Error('The page uses a function that needs Node.');
 
 // A worker starts for every job, so the programs are bundled, and as CommonJS, which Node starts 20 ms sooner.
 // The library stays as tsc wrote it.

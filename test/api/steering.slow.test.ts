@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { steer } from '../../dist/index.js';
 import { agent, checksOf, planOf, project, serve, until } from '../support/project.ts';
 import { writes } from '../support/web.ts';
 
@@ -126,4 +127,42 @@ test('rewording a passing feature reopens it, and has its check rewritten', asyn
   expect((await p.pawl('run', ...agent(script))).status).toBe(0);
   expect(p.subjects().slice(-2)).toEqual(['chore: reopen a', 'feat(a): Feature a']);
   expect(p.read('checks/a.sh')).toBe('grep hello a.txt\n');
+});
+
+test('a ninth note keeps the first, a repeat counts once, and one that is withdrawn reaches no session', async () => {
+  const p = project({ features: ['a'], files: checksOf('a') });
+  const say = (message) => steer(message, { projectDir: p.dir, environment: p.env });
+  for (const at of [1, 2, 3, 4, 5, 6, 7, 8, 9, 9]) await say({ type: 'note', text: `Rule ${at}.` });
+  expect((await p.pawl('status')).stdout).toContain('note:2 Rule 2.');
+  expect((await p.pawl('withdraw', 'note:2')).stdout).toContain('Withdrawn');
+  expect(await p.pawl('withdraw', 'note:2')).toMatchObject({ status: 2 });
+  await p.pawl('run', ...agent());
+  expect(
+    p
+      .prompts()[0]
+      .match(/(?<=Rule )\d/g)
+      .join(''),
+  ).toBe('13456789');
+  expect((await say({ type: 'note', text: 'x'.repeat(9000) })).effect).toContain(
+    'no more room for 1 earlier note, from "Rule 1."',
+  );
+});
+
+test('a blocked addition shows its words, and its skip can be undone', async () => {
+  const p = project({ features: ['a'], files: checksOf('a') });
+  await p.pawl('add', 'A search', ...agent('report question Why; exit'));
+  expect((await p.pawl('status')).stdout).toContain('You asked: A search');
+  expect((await p.pawl('skip', 'plan')).stdout).toContain('pawl retry add:1');
+  expect((await p.pawl('run', ...agent())).status).toBe(0);
+  await p.pawl('retry', 'add:1');
+  expect((await p.status()).messages).toEqual([{ kind: 'add', id: 'add:1', text: 'A search' }]);
+});
+
+test('while a run is stopping, what is sent says that it waits for the next', async () => {
+  const p = project({ features: ['a'], files: checksOf('a') });
+  p.start('run', ...agent('sleep 600'));
+  await until(() => p.events('agent-started').length > 0);
+  await p.pawl('stop');
+  expect((await p.pawl('add', 'More')).stdout).toContain('waits for the next one');
+  expect((await p.pawl('note', 'Hello')).stdout).toContain('cannot reach 1 running session');
 });

@@ -14,7 +14,7 @@ afterAll(() => app.remove());
 
 test('lists the sessions with their outcomes', async () => {
   expect((await app.pawl('log')).stdout).toMatch(
-    /coder +search +1 .*✗ Its check fails.*\n.*coder +search +2 .*✓ landed/,
+    /coder +search +1 .*✗ Its check fails.*\n.*gate +search .*✗.*\n.*coder +search +2 .*✓ landed\n.*gate +search .*✓ green/,
   );
   const { sessions } = JSON.parse((await app.pawl('log', '--json')).stdout);
   expect(sessions.map(({ outcome }) => outcome.kind)).toEqual(['turned-back', 'landed']);

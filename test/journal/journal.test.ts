@@ -19,7 +19,7 @@ test('a journal of a newer format is refused, not misread', () => {
 
 test('a line that is longer than the read buffer is read whole', () => {
   const text = 'é'.repeat(3_000_000);
-  expect(readState(folderWith(`${JSON.stringify({ type: 'note', id: '1', text })}\n`)).notes[0]).toHaveLength(
+  expect(readState(folderWith(`${JSON.stringify({ type: 'note', id: '1', text })}\n`)).notes[0].text).toHaveLength(
     text.length,
   );
 });

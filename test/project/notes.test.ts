@@ -13,7 +13,10 @@ test.each([
 test("a note follows the file's line ends, and can be found again", () => {
   const notes = withNote(withNote('Old\r\nnotes', 'a: First', 'x\ny'), 'ab: Second', 'z');
   expect(notes).toBe('Old\r\nnotes\r\n\r\n## a: First\r\nx\r\ny\r\n\r\n## ab: Second\r\nz\r\n');
-  expect([noteOf({ notes }, 'a'), noteOf({ notes }, 'b')]).toEqual(['## a: First\r\nx\r\ny', undefined]);
+  expect(['a', 'b'].map((id) => noteOf({ notes, plan: { byId: new Set(['a', 'ab']) } }, id))).toEqual([
+    '## a: First\r\nx\r\ny',
+    undefined,
+  ]);
 });
 
 test("a note's own headings do not cut it short", () => {

@@ -15,23 +15,28 @@ const anthropic = {
       .filter(({ type }) => type === 'tool_result')
       .map(({ content }) => textOf(content ?? '')),
   }),
-  write({ text, tool, input, tokens }, { model }) {
+  write({ text, tool, input, tokens, others = [] }, { model }) {
     const usage = { input_tokens: tokens, output_tokens: 0 };
-    const [block, delta] = tool
-      ? [
-          { type: 'tool_use', id: newId('toolu'), name: tool, input: {} },
-          { type: 'input_json_delta', partial_json: JSON.stringify(input) },
-        ]
+    const calls = [{ tool, input }, ...others].map((one) => [
+      { type: 'tool_use', id: newId('toolu'), name: one.tool, input: {} },
+      { type: 'input_json_delta', partial_json: JSON.stringify(one.input) },
+    ]);
+    const blocks = tool
+      ? calls
       : [
-          { type: 'text', text: '' },
-          { type: 'text_delta', text },
+          [
+            { type: 'text', text: '' },
+            { type: 'text_delta', text },
+          ],
         ];
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage };
     return [
       { type: 'message_start', message },
-      { type: 'content_block_start', index: 0, content_block: block },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
+      ...blocks.flatMap(([block, delta], index) => [
+        { type: 'content_block_start', index, content_block: block },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ]),
       { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage },
       { type: 'message_stop' },
     ];

@@ -27,6 +27,14 @@ export const shell = (command) => (call) => {
   return use(name, SHELLS[name](command));
 };
 
+/** Several calls in one turn. Only Anthropic's dialect writes them. */
+export const together =
+  (first, ...others) =>
+  async (call) => ({
+    ...(await replyTo(call, first)),
+    others: await Promise.all(others.map((step) => replyTo(call, step))),
+  });
+
 /** The same reply, to a request of this many tokens. */
 export const costing = (tokens, step) => async (call) => ({ ...(await replyTo(call, step)), tokens });
 
@@ -63,9 +71,12 @@ export async function scriptModel(project, script) {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return response.end(JSON.stringify({ type: 'error', error: reply.error }));
     }
-    const tool = reply.tool && (call.tools.find((name) => name.endsWith(reply.tool)) ?? reply.tool);
+    const named = ({ tool, ...rest }) => ({
+      ...rest,
+      tool: tool && (call.tools.find((name) => name.endsWith(tool)) ?? tool),
+    });
     response.writeHead(200, { 'content-type': 'text/event-stream', ...reply.headers });
-    for (const event of reply.events ?? dialect.write({ ...reply, tool }, call)) {
+    for (const event of reply.events ?? dialect.write({ ...named(reply), others: reply.others?.map(named) }, call)) {
       // A slow model sends something now and then, without finishing what it is saying.
       for (let beat = 0; event.type === 'content_block_stop' && beat < (reply.seconds ?? 0); beat++) {
         response.write(`event: content_block_delta\ndata: ${JSON.stringify(EMPTY_DELTA)}\n\n`);

@@ -2,7 +2,7 @@
 import { commandOn } from '../../api/commands.ts';
 import type { FeatureStatus, Status } from '../../api/status.ts';
 import type { Outcome } from '../../model/events.ts';
-import { count, listed, oneLine, shellWord } from '../../system/text.ts';
+import { count, listed, shellWord } from '../../system/text.ts';
 import type { Tone } from './outcomes.ts';
 import { awaitingAgent } from './phrases.ts';
 
@@ -49,7 +49,7 @@ export function nextOf(status: Status): string | undefined {
   if (todo.length > 0 && !features.some(({ state }) => state === 'working')) {
     const awaited = new Set(todo.flatMap(({ waitsFor = [] }) => waitsFor));
     const roots = features.filter(({ id, state }) => awaited.has(id) && state !== 'todo');
-    const causes = listed(roots.map(({ id, state }) => `${oneLine(id)} (${state})`));
+    const causes = listed(roots.map(({ id, state }) => `${id} (${state})`));
     const skipped = roots.find(({ state }) => state === 'skipped');
     const undo = skipped ? ` To undo a skip, type: ${commandOn('retry', skipped.id)}` : '';
     return `Nothing is ready: ${count(todo.length, 'feature')} ${todo.length === 1 ? 'waits' : 'wait'} for ${causes}.${undo}`;

@@ -42,6 +42,9 @@ test('exec passes on arguments, bytes, the folder and the status, inside the san
     stderr: expect.stringContaining('not found'),
   });
 
+  await p.pawl('note', 'Use tabs.');
+  await until(async () => (await sh('true')).stderr === 'A note from the person: Use tabs.\n');
+
   expect((await sh('sleep 777 & echo left')).stdout).toBe('left\n');
   const long = p.start('exec', session, '--', 'sleep', '888');
   const runs = (line) => p.strays().some((one) => one.startsWith(line));

@@ -37,3 +37,5 @@ export async function barriers(page) {
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
+
+export const region = (page, name) => page.getByRole('region', { name, exact: true });

@@ -3,7 +3,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { agent, Project } from '../../support/project.ts';
-import { barriers, see, urlOf, useBrowser } from './browser.ts';
+import { barriers, region, see, urlOf, useBrowser } from './browser.ts';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const ODD_ID = '../a b#?&<i>';
@@ -31,8 +31,6 @@ beforeAll(async () => {
   url = await urlOf(p.start('ui'));
 });
 afterAll(() => p.remove());
-
-const region = (page, name) => page.getByRole('region', { name, exact: true });
 
 function statusOf(path, headers = {}) {
   const { hostname, port } = new URL(url);
@@ -147,7 +145,7 @@ test('it serves no file outside the evidence', async () => {
       (name) => `/api/evidence${search}&id=${encodeURIComponent(name)}`,
     ),
     `/api/session/transcript${search}&offset=0&id=../journal`,
-    `/api/task/diff${search}&id=HEAD`,
+    `/api/task/diff${search}&id=good&commit=HEAD`,
     `/assets/..%2f..%2fserver.js${search}`,
   ];
   for (const path of paths) expect([path, await statusOf(path)]).toEqual([path, 404]);

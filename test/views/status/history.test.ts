@@ -9,7 +9,7 @@ function historyOf(...events) {
 }
 
 const outcomes = ({ sessions }) => [...sessions.values()].map(({ outcome }) => outcome?.kind);
-const built = (step) => [...session(step, 'coder', 'a'), { type: 'submitted', step, task: 'a', dropped: [] }];
+const built = (step) => [...session(step, 'coder', 'a'), { type: 'submitted', step, task: 'a', work: {}, dropped: [] }];
 const tested = (step) => [
   ...session(step, 'tester', 'a'),
   { type: 'check-written', step, task: 'a', draft: { check: 'checks/a.sh' } },
