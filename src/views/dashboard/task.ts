@@ -57,8 +57,8 @@ export async function taskDetail(view: ViewState, id: string): Promise<TaskDetai
 export async function landingDiff(view: ViewState, id: string, commit: string): Promise<Diff | null | undefined> {
   const { repository } = view;
   if (!repository || !landedIn(view, id).includes(commit)) return undefined;
-  const [object] = await repository.read([commit]);
-  const isWhole = object && (!/^parent /m.test(String(object)) || (await repository.resolve(`${commit}^`)));
+  const { status, stdout } = await repository.git.try(['cat-file', 'commit', commit]);
+  const isWhole = status === 0 && (!/^parent /m.test(String(stdout)) || (await repository.resolve(`${commit}^`)));
   return isWhole ? showDiff(repository, commit) : null;
 }
 
