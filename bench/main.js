@@ -2,11 +2,12 @@
 import { availableParallelism, cpus } from 'node:os';
 import * as app from './app.js';
 import * as checks from './checks.js';
+import * as compiled from './compiled.js';
 import { dashboard } from './dashboard.js';
 import * as overhead from './overhead.js';
 import * as schedule from './schedule.js';
 
-const all = { ...app, ...schedule, ...checks, ...overhead, dashboard };
+const all = { ...app, ...compiled, ...schedule, ...checks, ...overhead, dashboard };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(all);
 const unknown = names.find((name) => !Object.hasOwn(all, name));
 if (unknown) {

@@ -1,11 +1,7 @@
 // A Vite, React, Express and SQLite app of any size. Each feature is a route, a page and a browser check.
-import { execFileSync } from 'node:child_process';
-import { copyFileSync, existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { PATH_VARIABLES } from '../dist/sandbox/visibility.js';
 import { random } from './graph.js';
 import { withProject } from './measure.js';
+import { commitLockfile, NPM_CI } from './registry.js';
 
 const MANIFEST = {
   private: true,
@@ -73,7 +69,7 @@ export function withShop({ size, seed = 101, built = false, more = [] }, use) {
   const next = random(seed);
   const ids = Array.from({ length: size }, (_, index) => `f${index}`);
   const init = `set -e
-cmp -s package-lock.json node_modules/.installed || { npm ci --no-audit --no-fund; cp package-lock.json node_modules/.installed; }
+${NPM_CI}
 ${built ? 'node_modules/.bin/vite build\nexec node server.js built' : 'exec node server.js'}`;
   const files = Object.assign(
     {
@@ -87,11 +83,7 @@ ${built ? 'node_modules/.bin/vite build\nexec node server.js built' : 'exec node
     ...ids.map((id) => ({ ...codeOf(id), [`checks/${id}.spec.ts`]: specOf(id, 1 + Math.floor(next() * 3)) })),
   );
   return withProject({ features: [...ids.map((id) => ({ id, passes: true })), ...more], files }, (project) => {
-    // It installs from the real registry, so it needs the machine's way there.
-    for (const name of [...PATH_VARIABLES, 'HTTPS_PROXY']) if (process.env[name]) project.env[name] = process.env[name];
-    if (existsSync(join(homedir(), '.npmrc'))) copyFileSync(join(homedir(), '.npmrc'), join(project.home, '.npmrc'));
-    execFileSync('npm', ['install', '--package-lock-only'], { cwd: project.dir, env: project.env, stdio: 'ignore' });
-    project.commit({ 'package-lock.json': project.read('package-lock.json') });
+    commitLockfile(project);
     return use(project);
   });
 }

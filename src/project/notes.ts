@@ -14,9 +14,12 @@ export function addedNotes(before: string, after: string): string {
     .trim();
 }
 
+/** Agents copy the form of earlier notes, so one may begin with its heading already. */
 export function withNote(notes: string, heading: string, note: string): string {
   const gap = notes === '' ? '' : notes.endsWith('\n') ? '\n' : '\n\n';
-  const entry = `${gap}## ${heading}\n${note.replaceAll('\r\n', '\n')}\n`;
+  const [first = '', ...rest] = note.split(/\r?\n/);
+  const isHeaded = first.startsWith(`## ${heading.split(': ')[0]}`) && rest.length > 0;
+  const entry = `${gap}## ${heading}\n${(isHeaded ? rest : [first, ...rest]).join('\n')}\n`;
   return notes + (notes.includes('\r\n') ? entry.replaceAll('\n', '\r\n') : entry);
 }
 

@@ -60,10 +60,9 @@ function toolsFor(assignment: Assignment<SessionJob>, bench: Workbench): McpServ
     },
     async ({ ids }) => {
       const tried = await bench.oneAtATime(() => bench.runChecks(ids));
-      const images = tried.screenshots
-        .slice(0, 3)
-        .map((data) => ({ type: 'image' as const, mimeType: 'image/png', data }));
-      return { content: [...say(describeTried(tried)).content, ...images] };
+      const captions = tried.screenshots.map(({ shows }, at) => `Screenshot ${at + 1}: ${shows}`);
+      const images = tried.screenshots.map(({ mimeType, data }) => ({ type: 'image' as const, mimeType, data }));
+      return { content: [...say([describeTried(tried), ...captions].join('\n')).content, ...images] };
     },
   );
 

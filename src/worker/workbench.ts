@@ -11,6 +11,7 @@ import { excerpt } from '../system/text.ts';
 import type { App } from './app.ts';
 import { Replay } from './checks/replay.ts';
 import { Stand } from './checks/stand.ts';
+import { screenshotsOf, type Screenshot } from './screenshots.ts';
 import { StartUpEffects } from './start-up-effects.ts';
 import { Workspace } from './workspace.ts';
 
@@ -21,7 +22,8 @@ const PROBE_MS = 500;
 
 export interface Tried {
   results: CheckResult[];
-  screenshots: string[];
+  /** Of failures first. */
+  screenshots: Screenshot[];
   /** For the checks that a tester is working on. `resultWithout` is missing if the app does not start without the work. */
   subjects: (Subject & { result: CheckResult; resultWithout?: CheckResult })[];
 }
@@ -97,20 +99,20 @@ export class Workbench {
 
     await this.restartApp();
     if (this.app.state.kind === 'failed') throw new Error(this.app.state.detail);
-    const screenshots: string[] = [];
+    const evidence = new Map<string, string>();
     const alone = files.length === 1;
     const checks = files.map((file) => {
       return { file, retries: Number(!alone), first: alone || ids.length > 0, criteria: subjectOf(file)?.criteria };
     });
     const results = await this.#withSamples(() =>
       this.#replay(checks, (event) => {
-        if (event.type === 'evidence' && event.name.endsWith('.png')) screenshots.push(event.base64);
+        if (event.type === 'evidence') evidence.set(event.name, event.base64);
       }),
     );
     const subjects = results.flatMap((result) =>
       without.has(result.file) ? { ...subjectOf(result.file)!, result, resultWithout: without.get(result.file) } : [],
     );
-    return { results, screenshots, subjects };
+    return { results, screenshots: screenshotsOf(results, evidence), subjects };
   }
 
   /** An initializer's check of the project is tried as the gate will try it. */

@@ -23,3 +23,7 @@ test("a note's own headings do not cut it short", () => {
   const notes = withNote(withNote('', 'a: First', 'x\n## Caveat: slow\ny'), 'b: Second', 'z');
   expect(noteOf({ notes, plan: { byId: new Set(['a', 'b']) } }, 'a')).toBe('## a: First\nx\n## Caveat: slow\ny');
 });
+
+test('a note that brings its heading gets no second one', () => {
+  expect(withNote('', 'a: First', '## a: First\nx')).toBe('## a: First\nx\n');
+});

@@ -50,7 +50,6 @@ async function runBrowserChecks(run: CheckRun): Promise<void> {
     width: Math.min(run.width, files.length),
     stopAtFailure: run.stopAtFailure,
     ...run.keep,
-    pictures: run.keep.screenshot && job.kind === 'checks',
   };
   const child = start(process.execPath, [...NODE_FLAGS, PLAYWRIGHT_CLI, 'test', '--config', CONFIG], {
     cwd: provisions.workspace,

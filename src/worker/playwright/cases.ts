@@ -4,12 +4,11 @@ import { oneLine } from '../../system/text.ts';
 import { STEP_PICTURE } from './messages.ts';
 
 /** A test is a case, and so is each of its steps that is named after a criterion. */
-export function casesOf(test: TestCase, result: TestResult, withPictures: boolean): Case[] {
-  const pictures = withPictures ? result.attachments : [];
+export function casesOf(test: TestCase, result: TestResult): Case[] {
   const caseOf = (name: string, failed: boolean, steps: TestStep[], picture: string): Case => ({
     name: oneLine(name),
     status: failed ? 'failed' : assertsIn(steps) ? 'passed' : 'empty',
-    picture: pictures.find((one) => one.name === picture)?.path,
+    picture: result.attachments.find((one) => one.name === picture)?.path,
   });
   const named = (steps: TestStep[]): Case[] =>
     own(steps).flatMap((step) => [

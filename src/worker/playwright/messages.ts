@@ -17,9 +17,8 @@ export interface SuiteOptions {
   timeout: number;
   width: number;
   stopAtFailure: boolean;
+  /** Of each case. */
   screenshot: boolean;
-  /** One for each case. */
-  pictures: boolean;
   trace: boolean;
 }
 

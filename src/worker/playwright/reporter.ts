@@ -53,7 +53,7 @@ export default class PawlReporter implements Reporter {
     const tally = this.#open.get(file);
     if (!tally || result.status === 'interrupted') return;
     tally.ms += result.duration;
-    tally.cases.push(...casesOf(test, result, this.#options.pictures));
+    tally.cases.push(...casesOf(test, result));
     tally.judged.push(
       ...result.annotations.flatMap(({ type, description }) => (type === 'judged' && description) || []),
     );

@@ -10,7 +10,7 @@ export * from '@playwright/test';
 
 /** A page with an open dialog, or a busy one, gives none. */
 const PICTURE_MS = 2000;
-const { pictures } = suiteOptions();
+const { screenshot: pictures } = suiteOptions();
 
 /** Of several pages, a step is taken to be about the one that last asked the app for something. */
 let latest: Page | undefined;

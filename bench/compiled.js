@@ -1,0 +1,73 @@
+// Projects that compile: a gate from cold and from the last landed build, and the disk that their workspaces take.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, statfsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { agent, checksOf } from '../test/support/scratch.js';
+import { report, s, timed, withProject } from './measure.js';
+import { commitLockfile, NPM_CI } from './registry.js';
+
+const IDS = ['a', 'b', 'c'];
+
+function usedMegabytes(folder) {
+  execFileSync('sync');
+  const { blocks, bfree, bsize } = statfsSync(folder);
+  return ((blocks - bfree) * bsize) / 1e6;
+}
+
+/** From the start of each step to its first check. */
+function reportGates(label, project) {
+  const checking = project.events('activity').filter(({ text }) => text === 'checking');
+  const steps = project.events('step-started').filter(({ kind }, at) => at === 0 || kind === 'gate');
+  const [cold, ...warm] = steps.map(({ step, at }) => (checking.find((event) => event.step === step).at - at) / 1000);
+  report(label, `ready from cold in ${s(cold)}`, `at later gates in ${warm.map(s).join(', ')}`);
+}
+
+/** Set TMPDIR to a folder on the file system to measure, which nothing else may write to meanwhile. */
+export async function next() {
+  const files = {
+    ...checksOf(...IDS),
+    '.gitignore': 'node_modules\n.next\n',
+    'package.json': JSON.stringify({ dependencies: { next: '15', react: '19', 'react-dom': '19' } }),
+    'app/layout.js': 'export default ({ children }) => <html><body>{children}</body></html>;',
+    'app/page.js': 'export default () => <h1>Home</h1>;',
+    'init.sh': `set -e\n${NPM_CI}\nnode_modules/.bin/next build\nexec node_modules/.bin/next start`,
+  };
+  await withProject({ features: IDS, files }, async (project) => {
+    commitLockfile(project);
+    const before = usedMegabytes(project.root);
+    const coder = 'mkdir app/$PAWL_FEATURE; cp app/page.js app/$PAWL_FEATURE/';
+    await timed(() => project.pawl('run', '-j', '2', ...agent(coder)));
+    reportGates('Next.js, built for each start', project);
+
+    const cache = join(project.home, '.cache/pawl');
+    const slot = join(
+      cache,
+      readdirSync(cache).find((name) => name !== 'trials'),
+      'gate-0',
+    );
+    const install = Number.parseInt(execFileSync('du', ['-sB1000000', join(slot, 'workspace/node_modules')]));
+    report(
+      'Its workspaces at -j 2',
+      `${Math.round(usedMegabytes(project.root) - before)} MB`,
+      `one install ${install} MB`,
+    );
+  });
+}
+
+export async function rust() {
+  const files = {
+    ...checksOf(...IDS),
+    '.gitignore': 'target\n',
+    'Cargo.toml': '[package]\nname = "tool"\nedition = "2021"\n[dependencies]\nregex = "1"\nserde_json = "1"\n',
+    'src/main.rs': 'fn main() {}\n',
+    'init.sh': 'cargo build',
+  };
+  await withProject({ features: IDS, files }, async (project) => {
+    project.env.PATH += `:${homedir()}/.cargo/bin`;
+    project.env.RUSTUP_HOME = join(homedir(), '.rustup');
+    commitLockfile(project, ['Cargo.lock', 'cargo', 'generate-lockfile']);
+    await timed(() => project.pawl('run', ...agent('echo "pub fn $PAWL_FEATURE() {}" >> src/main.rs')));
+    reportGates('Rust, with two dependencies', project);
+  });
+}
