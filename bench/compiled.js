@@ -46,11 +46,13 @@ export async function next() {
       readdirSync(cache).find((name) => name !== 'trials'),
       'gate-0',
     );
-    const install = Number.parseInt(execFileSync('du', ['-sB1000000', join(slot, 'workspace/node_modules')]));
+    const sizeOf = (path) => `${Number.parseInt(execFileSync('du', ['-sB1000000', join(slot, path)]))} MB`;
+    const taken = `${Math.round(usedMegabytes(project.root) - before)} MB`;
     report(
       'Its workspaces at -j 2',
-      `${Math.round(usedMegabytes(project.root) - before)} MB`,
-      `one install ${install} MB`,
+      taken,
+      `with npm's downloads of ${sizeOf('cache')}`,
+      `one install ${sizeOf('workspace/node_modules')}`,
     );
   });
 }
@@ -58,16 +60,20 @@ export async function next() {
 export async function rust() {
   const files = {
     ...checksOf(...IDS),
-    '.gitignore': 'target\n',
-    'Cargo.toml': '[package]\nname = "tool"\nedition = "2021"\n[dependencies]\nregex = "1"\nserde_json = "1"\n',
+    '.gitignore': 'target\nCargo.lock\n',
+    'Cargo.toml': '[package]\nname = "tool"\nedition = "2021"\n[dependencies]\nbulk = { path = "bulk" }\n',
+    'bulk/Cargo.toml': '[package]\nname = "bulk"\nedition = "2021"\n',
+    'bulk/src/lib.rs': Array.from(
+      { length: 4000 },
+      (_, at) => `#[derive(Debug, Clone, PartialEq)] pub struct S${at}(String, Vec<u8>);`,
+    ).join('\n'),
     'src/main.rs': 'fn main() {}\n',
     'init.sh': 'cargo build',
   };
   await withProject({ features: IDS, files }, async (project) => {
     project.env.PATH += `:${homedir()}/.cargo/bin`;
     project.env.RUSTUP_HOME = join(homedir(), '.rustup');
-    commitLockfile(project, ['Cargo.lock', 'cargo', 'generate-lockfile']);
     await timed(() => project.pawl('run', ...agent('echo "pub fn $PAWL_FEATURE() {}" >> src/main.rs')));
-    reportGates('Rust, with two dependencies', project);
+    reportGates('Rust, with a crate of 4,000 types', project);
   });
 }
