@@ -78,7 +78,7 @@ test('says when work waits for a skipped feature, and when the last run was kill
     { id: 'a', state: 'skipped' },
     { id: 'b', state: 'todo', waitsFor: ['a'] },
   ];
-  expect(report(statusWith(features), {}, { killed: true })).toMatch(/was killed.*1 feature waits for a \(skipped\)/s);
+  expect(report(statusWith(features, { killedAt: 1 }))).toMatch(/was killed.*1 feature waits for a \(skipped\)/s);
 });
 
 test('1,000 features fit a screen, and a pipe gets every id beside its state', () => {

@@ -38,6 +38,7 @@ export function statusWith(features, more = {}) {
     steps: [],
     waiting: [],
     needsYou: [],
+    messages: [],
     deniedHosts: [],
     ...more,
   };

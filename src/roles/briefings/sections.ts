@@ -13,7 +13,7 @@ import { head, oneLine } from '../../system/text.ts';
 
 /** In characters. What is cut is still in the workspace, for an agent that wants more. */
 export const ROOM = {
-  guide: 4000,
+  guide: 2500,
   notes: 1200,
   dependencyNotes: 900,
   failure: 2200,

@@ -63,7 +63,9 @@ function hasWork({ features, messages, needsYou, lastRun, killedAt }: Status): b
   const isReady = ({ state, waitsFor }: FeatureStatus): boolean =>
     (state === 'todo' && !waitsFor) || (state === 'claimed' && lastRun?.outcome !== 'done');
   const additions = messages.filter(({ kind, withdrawn }) => kind === 'add' && !withdrawn);
-  const isCutShort = killedAt !== undefined || lastRun?.outcome === 'interrupted';
+  // With every feature built, the review and the last audit may still be owed.
+  const isCutShort =
+    (killedAt !== undefined || lastRun?.outcome === 'interrupted') && !features.some(({ state }) => state === 'todo');
   return features.some(isReady) || additions.length > needsYou.filter(({ asked }) => asked).length || isCutShort;
 }
 
