@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import type { UsageUpdate } from '@agentclientprotocol/sdk';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 
 interface Catalogue {
   providers: { models: Record<string, { limit: { context: number } }> }[];
@@ -22,7 +22,7 @@ export async function watchUsage(origin: string, report: (usage: UsageUpdate) =>
   createInterface({ input: Readable.fromWeb(events.body!) })
     .on('error', () => {})
     .on('line', (line) => {
-      const event = parseLine<{ type: string; properties: { info: Message } }>(line.replace(/^data:/, ''));
+      const event = parseJson<{ type: string; properties: { info: Message } }>(line.replace(/^data:/, ''));
       if (event?.type !== 'message.updated') return;
       const { modelID, tokens } = event.properties.info;
       report({ used: tokens?.total ?? 0, size: providers[0]?.models[modelID]?.limit.context ?? 0 });

@@ -24,7 +24,8 @@ export interface RunResult {
   status: Status;
 }
 
-interface Start extends Pick<RunOptions, 'brief' | 'sandbox' | 'signal'> {
+interface Start extends Pick<RunOptions, 'brief' | 'signal'> {
+  sandbox: boolean;
   seeds: Edit[];
   /** The project at HEAD, if there is a HEAD. */
   known?: Project;
@@ -34,7 +35,7 @@ interface Start extends Pick<RunOptions, 'brief' | 'sandbox' | 'signal'> {
 /** A run from its first event to its last. */
 export async function build(
   context: Context,
-  { brief, seeds, known, billing, sandbox = true, signal }: Start,
+  { brief, seeds, known, billing, sandbox, signal }: Start,
 ): Promise<RunResult> {
   const { settings, rules, head, state } = context;
   const { jobs, attempts, budget, maxIterations } = rules;

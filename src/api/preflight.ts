@@ -71,17 +71,17 @@ export function requireOwnFolder({ directory, settings, repository }: ProjectFol
 export async function requireCommitted(
   { settings, directory }: ProjectFolder,
   repository: Repository,
-  project?: Project,
+  project: Project,
 ): Promise<void> {
   if (isFile(join(directory, settings.checks)))
     throw new UserError(
       `${settings.checks} is a file, and Pawl needs a folder for checks.`,
       'Name another as "checks" in pawl.json.',
     );
-  const planFiles = project?.plan ? [project.planFile] : planFilesOf(settings);
+  const planFiles = project.plan ? [project.planFile] : planFilesOf(settings);
   const watched = [...planFiles, settings.checks, SETTINGS_FILE, PROMPTS_FOLDER];
   const changed = await repository.uncommitted(watched);
-  const ignored = project?.plan ? [] : planFiles.filter((file) => isFile(join(directory, file)));
+  const ignored = project.plan ? [] : planFiles.filter((file) => isFile(join(directory, file)));
   const files = [...new Set([...changed, ...ignored])].filter(
     (path) => !/(^|\/)(\.DS_Store|\..*\.sw[op]|.*~)$/.test(path),
   );

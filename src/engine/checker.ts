@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Timings } from '../journal/timings.ts';
 import { pilotsAmong, spread } from '../model/spread.ts';
-import type { Check, CheckResult, ChecksJob, ChecksResult, Job } from '../protocol/job.ts';
+import type { Check, ChecksJob, ChecksResult, Job } from '../protocol/job.ts';
+import { resultsOf } from '../protocol/results.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Runner, Watcher } from '../runners/runner.ts';
 import type { Settings } from '../settings/schema.ts';
@@ -66,8 +67,4 @@ export async function runChecks(
   if (!decisive && job.checks.some(({ file }) => !results.some((one) => one.file === file)))
     throw new Error('A worker left checks unrun.');
   return { kind: 'ran', results };
-}
-
-function resultsOf(result?: ChecksResult): CheckResult[] {
-  return result?.kind === 'ran' ? result.results : [];
 }

@@ -2,7 +2,7 @@ import type { Journal } from '../journal/journal.ts';
 import type { EventBody } from '../model/events.ts';
 import type { Cost, JobEvent, TranscriptEntry } from '../protocol/job.ts';
 import { toolName } from '../protocol/tools.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 import { oneLine } from '../system/text.ts';
 
 /** Chatter is thinned out to this, so that the journal grows with time and not with an agent's output. */
@@ -68,7 +68,7 @@ export function watchStep(
 
 function describe({ kind, tool = '', text }: TranscriptEntry): string {
   if (kind !== 'tool') return oneLine(kind === 'output' ? (text.trimEnd().split('\n').at(-1) ?? '') : text, 120);
-  const input = parseLine<Record<string, unknown>>(text) ?? {};
+  const input = parseJson<Record<string, unknown>>(text) ?? {};
   const subject = Object.values(input).find((value) => typeof value === 'string') ?? '';
   return oneLine(`${toolName(tool)} ${subject.replace(/^\/\S*\/workspace\//, '')}`, 120);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { JOURNAL_FORMAT, type PawlEvent } from '../model/events.ts';
 import type { TranscriptEntry } from '../protocol/job.ts';
 import { UserError } from '../system/errors.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 
 const CHUNK = 1 << 20;
 const NEWLINE = 10;
@@ -53,7 +53,7 @@ function readLines<T>(file: string, offset: number, handle: (value: T) => void):
       if (end === 0 && size < buffer.length) return offset;
       if (end === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
       for (const line of end === 0 ? [] : buffer.toString('utf8', 0, end - 1).split('\n')) {
-        const value = parseLine<T>(line);
+        const value = parseJson<T>(line);
         if (value) handle(value);
       }
       offset += end;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Timing } from '../model/spread.ts';
 import type { CheckResult } from '../protocol/job.ts';
 import { readIfThere } from '../system/files.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 
 export class Timings {
   readonly byCheck: Map<string, Timing>;
@@ -12,7 +12,7 @@ export class Timings {
 
   constructor(folder: string) {
     this.#file = join(folder, 'timings.json');
-    this.byCheck = new Map(Object.entries(parseLine<Record<string, Timing>>(readIfThere(this.#file)) ?? {}));
+    this.byCheck = new Map(Object.entries(parseJson<Record<string, Timing>>(readIfThere(this.#file)) ?? {}));
   }
 
   /** Each of several instances on a machine sees the time of all of them. */

@@ -24,7 +24,7 @@ export function aheadFor({ project, state, rules, ahead }: Omit<Situation, 'now'
   return isNeeded || rules.jobs === 1 ? ahead : undefined;
 }
 
-export function applyToFootings({ tasks }: State, event: PawlEvent): void {
+export function applyToStandsOn({ tasks }: State, event: PawlEvent): void {
   if (event.type === 'session-started') {
     const { task: id, role, standsOn } = event.session;
     const task = tasks.get(id);

@@ -2,11 +2,12 @@
 import { featureOfCheck, isMarkedWithCheck, isPassing, isReworded, type Project } from '../project/project.ts';
 import type { AppFailed, CheckResult } from '../protocol/job.ts';
 import { projectCheck } from '../protocol/layout.ts';
+import { failuresIn } from '../protocol/results.ts';
 import { gistOf } from '../system/text.ts';
 import { isBuilt, type Situation } from './agenda.ts';
 import type { EventBody } from './events.ts';
 import type { State } from './state.ts';
-import { describeFailures, failuresIn, suiteOf } from './suite.ts';
+import { describeFailures, suiteOf } from './suite.ts';
 import { firstError } from './task/blame.ts';
 import { needOf } from './task/next.ts';
 import type { Setback } from './task/parts.ts';

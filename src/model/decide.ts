@@ -27,8 +27,8 @@ export function decide(situation: Situation): Action {
   const { project, state, rules } = situation;
   const steps = [...state.steps.values()];
   const busy = new Set(steps.flatMap((step) => step.tasks));
-  const news = nextReworded(situation, busy) ?? (busy.has(SETUP) ? undefined : setUpEvent(situation));
-  if (news) return { kind: 'record', event: news };
+  const event = nextReworded(situation, busy) ?? (busy.has(SETUP) ? undefined : setUpEvent(situation));
+  if (event) return { kind: 'record', event };
 
   const open = agendaOf(project, state, rules);
   const agenda = open.filter((id) => !busy.has(id) && awaitedBy(state, id, open).length === 0);

@@ -1,4 +1,4 @@
-import { applyToFootings } from './ahead.ts';
+import { applyToStandsOn } from './ahead.ts';
 import { addTask, PLAN, REPAIR, SETUP, steadyTask } from './chores.ts';
 import { isSteering, type EventOf, type PawlEvent, type Steering } from './events.ts';
 import { taskOfAddition, withNote } from './messages.ts';
@@ -15,7 +15,7 @@ export function apply(state: State, event: PawlEvent): void {
   state.run.aliveAt = event.at;
   applyToStep(state, event);
   applyToTask(state, event);
-  applyToFootings(state, event);
+  applyToStandsOn(state, event);
   applyToCheck(state, event);
 }
 

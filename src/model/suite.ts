@@ -73,10 +73,6 @@ export function quirksIn(results: CheckResult[], project: Project): EventBody[] 
   );
 }
 
-export function failuresIn(results: CheckResult[]): CheckResult[] {
-  return results.filter(({ status }) => status !== 'passed');
-}
-
 export function describeFailures(failures: CheckResult[]): Required<Pick<Setback, 'detail' | 'checks' | 'evidence'>> {
   const shown = failures.slice(0, FAILURES_SHOWN);
   return {

@@ -2,7 +2,7 @@ import { INIT_FILE, projectCheck } from '../protocol/layout.ts';
 import { isTestFile } from '../protocol/test-files.ts';
 import type { Repository } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { scriptsIn } from './manifest.ts';
 import type { Project } from './project.ts';
 
 /** The files that the initializer has to write first: a way to start the app, and one to run its tests if it has any. */
@@ -17,7 +17,7 @@ export async function lacksOf(
     repository.files(commit, ['.']),
     repository.read([`${commit}:package.json`]),
   ]);
-  const script = parseLine<{ scripts?: { test?: string } }>(new TextDecoder().decode(manifest))?.scripts?.test;
+  const script = scriptsIn(manifest).test;
   const isTest = (path: string): boolean =>
     isTestFile(path) && !/\.(md|txt)$/.test(path) && !isInside(path, checksFolder) && !checkFiles.has(path);
   // `npm init` writes a script that only says that there is none.

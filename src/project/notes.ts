@@ -1,4 +1,5 @@
 /** claude-progress.txt. Sessions append to it, and Pawl files their lines under a heading for the work they landed. */
+import { appendSection } from '../system/text.ts';
 import type { Project } from './project.ts';
 
 const CHORE_NAMES = ['plan', 'setup', 'repair', 'review', 'tidy', 'steady'];
@@ -15,12 +16,10 @@ export function addedNotes(before: string, after: string): string {
 }
 
 /** Agents copy the form of earlier notes, so one may begin with its heading already. */
-export function withNote(notes: string, heading: string, note: string): string {
-  const gap = notes === '' ? '' : notes.endsWith('\n') ? '\n' : '\n\n';
+export function appendNote(notes: string, heading: string, note: string): string {
   const [first = '', ...rest] = note.split(/\r?\n/);
   const isHeaded = first.startsWith(`## ${heading.split(': ')[0]}`) && rest.length > 0;
-  const entry = `${gap}## ${heading}\n${(isHeaded ? rest : [first, ...rest]).join('\n')}\n`;
-  return notes + (notes.includes('\r\n') ? entry.replaceAll('\n', '\r\n') : entry);
+  return appendSection(notes, `## ${heading}\n${(isHeaded ? rest : [first, ...rest]).join('\n')}\n`);
 }
 
 /** The latest note that landed with a feature. It may have headings of its own, and ends at one that names a task. */

@@ -1,12 +1,12 @@
 /** The project's own tests, and the scripts and settings that run them or the linter, as they differ between two trees. */
 import { basename, posix } from 'node:path';
 import { isBrowserCheck, isProjectFile, projectCheck } from '../protocol/layout.ts';
-import { isTestFile, isTestSettings } from '../protocol/test-files.ts';
+import { holdsTestSettings, isTestFile, isTestSettings } from '../protocol/test-files.ts';
 import type { Edit } from '../repo/commit.ts';
 import type { Change, Repository } from '../repo/repository.ts';
 import { isInside } from '../system/files.ts';
-import { parseLine } from '../system/json-lines.ts';
 import { wordsOf } from '../system/text.ts';
+import { manifestOf } from './manifest.ts';
 import { blobOf, type Project } from './project.ts';
 
 const TEST_SCRIPT = /test|spec|e2e|lint|check|verify|validate|types?\b|format|^ci\b/i;
@@ -41,7 +41,7 @@ export async function testChangesIn(
     ({ path, before, after }) =>
       ![before?.mode, after?.mode].includes('160000') && (isOwn(path) || !isInside(path, project.checksFolder)),
   );
-  const mixed = relevant.filter(({ path }) => /(^|\/)(package\.json|pyproject\.toml|vite\.config\.\w+)$/.test(path));
+  const mixed = relevant.filter(({ path }) => holdsTestSettings(path));
   const blobs = mixed.flatMap(({ before, after }) => [before?.id ?? project.commit, after?.id ?? project.commit]);
   const mustRead = mixed.length > 0 || (project.checkFiles.has(entry) && relevant.some(({ before }) => before));
   const names = [`${project.commit}:${entry}`, `${project.commit}:package.json`, ...blobs];
@@ -77,12 +77,6 @@ export async function checksThatRun(repository: Repository, project: Project, fi
   const names = files.flatMap((path) => (path.includes('/') ? [basename(path), `${path.split('/')[0]}/`] : path));
   const runs = (text: string): boolean => TEST_COMMAND.test(text) || names.some((name) => text.includes(name));
   return [projectCheck(project.checksFolder), ...scripts.filter((_, index) => runs(String(texts[index])))];
-}
-
-type Manifest = Record<string, unknown> & { scripts?: Record<string, string> };
-
-function manifestOf(text: string): Manifest {
-  return parseLine<Manifest>(text) ?? {};
 }
 
 /** The package's scripts that `command` leads to. */

@@ -1,7 +1,7 @@
 /** `.pawl/proofs/ID.json`: what Pawl observed of a feature. It lands with the work, so any clone can tell the truth. */
 import * as z from 'zod';
 import { UserError } from '../system/errors.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 
 /** It goes up when an older Pawl could misread a proof. */
 export const PROOF_FORMAT = 1;
@@ -59,7 +59,7 @@ export function newRecord(facts: Omit<z.input<typeof schema>, 'format'>): ProofR
 }
 
 export function parseRecord(contents: Buffer | undefined, path: string): ProofRecord {
-  const json = parseLine<{ format?: number }>(new TextDecoder().decode(contents));
+  const json = parseJson<{ format?: number }>(new TextDecoder().decode(contents));
   if (Number(json?.format) > PROOF_FORMAT) throw new UserError(`${path} was written by a newer Pawl.`, 'Upgrade Pawl.');
   const { data } = schema.safeParse(json);
   if (data) return data;

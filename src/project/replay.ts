@@ -4,6 +4,7 @@ import { manifest, shipped } from '../package.ts';
 import { fixturesFile, isBrowserCheck, PROMPTS_FOLDER, REPLAY_FILE } from '../protocol/layout.ts';
 import type { Edit } from '../repo/commit.ts';
 import type { Blob, Repository } from '../repo/repository.ts';
+import { appendSection } from '../system/text.ts';
 import type { Project } from './project.ts';
 
 /** The section goes here if the project's README cannot take it. */
@@ -34,13 +35,8 @@ export async function replayEdits(
   const [path, blob] = readmes.find(([name]) => /\.md$/i.test(name)) ?? readmes[0] ?? ['README.md'];
   const old = blob ? String((await repository.read([blob.id]))[0]) : '';
   const mayAdd = /\.md$/i.test(path) && blob?.mode !== '120000' && !isProtected(path) && !old.includes('\uFFFD');
-  const readme = mayAdd ? { path, text: withSection(old) } : { path: REPLAY_README, text: SECTION };
+  const readme = mayAdd ? { path, text: appendSection(old, SECTION) } : { path: REPLAY_README, text: SECTION };
   return [{ path: REPLAY_FILE, text }, ...(old.includes(REPLAY_FILE) ? [] : [readme])];
-}
-
-function withSection(readme: string): string {
-  const added = `${readme ? (readme.endsWith('\n') ? '\n' : '\n\n') : ''}${SECTION}`;
-  return readme + (readme.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added);
 }
 
 /** A file as it would be if Pawl had not added that section. */

@@ -1,5 +1,5 @@
 /**
- * The seam between the coordinator and its workers. A job is plain JSON: a commit, plus a session to hold or checks
+ * The seam between the coordinator and its workers. A job is plain JSON: a commit, plus a session or checks
  * to run. A worker answers with events and then one result. Expected failures are results, never exceptions.
  */
 import type { AgentChoice } from './agents.ts';

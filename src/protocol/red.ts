@@ -3,7 +3,7 @@ import type { CheckResult } from './job.ts';
 
 /** Why a check's run without the work is no proof, if it is none. This completes a sentence that begins with its name. */
 export function whyNotRed({ status, cases }: CheckResult, criteria: number[], blank = false): string | undefined {
-  const where = blank ? 'against a blank app' : 'without the work';
+  const where = whereTried(blank);
   if (status === 'invalid')
     return `cannot run ${where}, which is not the same as failing. It must load, and then fail.`;
   if (status === 'passed') return `passes ${where}, so it proves nothing.`;
@@ -12,4 +12,8 @@ export function whyNotRed({ status, cases }: CheckResult, criteria: number[], bl
   return isBeside && numbered.every((one) => one.status !== 'failed')
     ? `fails ${where}, but in no criterion's case, so it proves nothing.`
     : undefined;
+}
+
+export function whereTried(blank = false): string {
+  return blank ? 'against a blank app' : 'without the work';
 }

@@ -37,3 +37,8 @@ export function isTestSettings(path: string): boolean {
     (TOOL_SETTINGS.test(name) && !isCode) || RECIPES.test(name) || RUNNER_SCRIPT.test(path) || TOOL_SCRIPT.test(path)
   );
 }
+
+/** Among much else. */
+export function holdsTestSettings(path: string): boolean {
+  return /(^|\/)(package\.json|pyproject\.toml|vite\.config\.\w+)$/.test(path);
+}

@@ -21,7 +21,7 @@ export class WouldOverwrite extends UserError {}
 
 const DETACHED = 'a detached HEAD';
 
-/** The branch that Pawl builds on. This is the only code that moves it or writes to their files. */
+/** The branch that Pawl builds on. This is the only code that moves it or writes to the person's files. */
 export class Branch {
   readonly #repository: Repository;
   readonly #lock: number;
@@ -77,10 +77,7 @@ export class Branch {
       ({ status, stderr } = await merge());
       if (status !== 0) await git.try(['checkout-index', '-z', '--stdin'], listOf(setAside));
     }
-    if (status === 0) return 'moved';
-    if ((await this.tip()) !== from) return 'overtaken';
-    if (stderr.includes(".lock': File exists") || this.locks().length > 0) return 'locked';
-    throw refusal(stderr);
+    return this.#outcomeOf(from, status, stderr);
   }
 
   /** Takes back what an interrupted `advance` left in the person's folder, and nothing that they wrote themselves. */
@@ -117,6 +114,10 @@ export class Branch {
   async #moveRef(from: string, to: string): ReturnType<Branch['advance']> {
     const move = ['update-ref', '-m', 'pawl: landing', `refs/heads/${this.#name}`, to, from];
     const { status, stderr } = await this.#repository.git.try(move, { holding: this.#lock });
+    return this.#outcomeOf(from, status, stderr);
+  }
+
+  async #outcomeOf(from: string | undefined, status: number, stderr: string): ReturnType<Branch['advance']> {
     if (status === 0) return 'moved';
     if ((await this.tip()) !== from) return 'overtaken';
     if (stderr.includes(".lock': File exists") || this.locks().length > 0) return 'locked';

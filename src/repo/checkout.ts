@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, lstatSync, mkdirSync, rmSync, statSync, utime
 import { dirname, join, relative } from 'node:path';
 import { DEBRIS } from '../protocol/file-kinds.ts';
 import { clearFolder, makeRealFolder, readIfThere, realPathOf, remove } from '../system/files.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 import { convertInPlace } from './conversions.ts';
 import { Git, listOf, NO_USER_CONFIG } from './git.ts';
 import type { Repository, Submodule } from './repository.ts';
@@ -98,7 +98,7 @@ export class Checkout {
 
   /** Tells whether a file differs from its commit only because `reset` converted it. */
   conversions(): (path: string) => boolean {
-    const stamps = new Map(parseLine<[string, string][]>(readIfThere(this.#own(CONVERTED_FILE))));
+    const stamps = new Map(parseJson<[string, string][]>(readIfThere(this.#own(CONVERTED_FILE))));
     return (path) => stamps.has(path) && stamps.get(path) === this.#stampOf(path);
   }
 

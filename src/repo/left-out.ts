@@ -3,7 +3,7 @@
  * so it outlasts a kill, and comes back from another machine.
  */
 import type { LeftOut } from '../protocol/left-out.ts';
-import { parseLine } from '../system/json-lines.ts';
+import { parseJson } from '../system/json-lines.ts';
 
 export function messageWith(subject: string, leftOut: LeftOut[]): string {
   return [`${subject}\n`, ...leftOut.map((one) => `Pawl-Left-Out: ${JSON.stringify(one)}`)].join('\n');
@@ -11,7 +11,7 @@ export function messageWith(subject: string, leftOut: LeftOut[]): string {
 
 export function leftOutIn(message: string): LeftOut[] {
   return message.split('\n').flatMap((line) => {
-    const { path, why, kept } = parseLine<Partial<LeftOut>>(/^Pawl-Left-Out: (.*)/s.exec(line)?.[1] ?? '') ?? {};
+    const { path, why, kept } = parseJson<Partial<LeftOut>>(/^Pawl-Left-Out: (.*)/s.exec(line)?.[1] ?? '') ?? {};
     return typeof path === 'string' && typeof why === 'string' ? { path, why, kept: kept === true || undefined } : [];
   });
 }

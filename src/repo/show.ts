@@ -20,9 +20,9 @@ export interface Diff {
   filesLeftOut: number;
 }
 
-/** What `commit` changes since `base`, or else since its parent. */
-export async function showDiff(repository: Repository, commit: string, base?: string): Promise<Diff> {
-  const output = await repository.git.text([...PATCH, '--end-of-options', ...(base ? [base] : []), commit]);
+/** What `commit` changes since its parent. */
+export async function showDiff(repository: Repository, commit: string): Promise<Diff> {
+  const output = await repository.git.text([...PATCH, '--end-of-options', commit]);
   const end = output.indexOf('\0\0');
   const stats = end === -1 ? [] : output.slice(0, end).split('\0');
   // A file that becomes a link has two patches under the same heading.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Dispatcher } from 'undici';
 import type { Provisions } from '../protocol/messages.ts';
 import type { Settings } from '../settings/schema.ts';
-import { forward, isLoopback } from '../system/sockets.ts';
+import { forward, isLoopback, portOfUrl } from '../system/sockets.ts';
 import type { Contact } from './daemon.ts';
 import { proxySettings } from './proxy-settings.ts';
 import { DOWNLOAD_HOSTS, PUBLIC_REGISTRIES } from './registries.ts';
@@ -109,8 +109,4 @@ export class Network {
     for (const server of this.#servers) server.close();
     await (await this.#dispatcher)?.destroy();
   }
-}
-
-function portOfUrl(url: URL): number {
-  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
 }

@@ -9,8 +9,8 @@ const DEFAULT_BUDGET = 100;
 type Choice = NonNullable<Settings['roles']['coder']>;
 
 /** The agent that plays a role. A role that names its own program does not inherit another program's model. */
-export function agentFor(settings: Settings, role: Role, occasion?: 'lastAttempt' | 'fallback'): AgentChoice {
-  const special = occasion && (occasion === 'fallback' ? settings.fallback : settings.roles.lastAttempt);
+export function agentFor(settings: Settings, role: Role, variant?: 'lastAttempt' | 'fallback'): AgentChoice {
+  const special = variant && (variant === 'fallback' ? settings.fallback : settings.roles.lastAttempt);
   const layers = [settings, settings.roles[role], special];
   const agent = layers.reduce<AgentChoice>(
     (below, layer = {}) => {

@@ -1,4 +1,4 @@
-/** No check is run for what is known. */
+/** Skips the checks whose result is known already. */
 import type { CheckRequest } from '../engine/checker.ts';
 import type { Context } from '../engine/context.ts';
 import type { Tested } from '../model/task/blame.ts';

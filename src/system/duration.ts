@@ -1,4 +1,4 @@
-const UNITS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+export const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 export const DURATION = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/;
 
@@ -8,7 +8,7 @@ export const LONGEST_TIMER = 2 ** 31 - 1;
 /** Milliseconds for text such as `90s` or `45m`, or NaN. */
 export function parseDuration(text: string): number {
   const [, amount, unit] = DURATION.exec(text) ?? [];
-  return Math.min(Math.round(Number(amount) * UNITS[unit as keyof typeof UNITS]), LONGEST_TIMER);
+  return Math.min(Math.round(Number(amount) * UNITS[unit!]!), LONGEST_TIMER);
 }
 
 export function formatDuration(ms: number): string {

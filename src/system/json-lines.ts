@@ -5,10 +5,10 @@ export function sendLine(stream: Writable, value: unknown): void {
   stream.write(`${JSON.stringify(value)}\n`);
 }
 
-/** Nothing for a torn line, which is what a writer leaves when it is killed. */
-export function parseLine<T>(line: string): T | undefined {
+/** Nothing if it is not JSON, such as the torn line that a writer leaves when it is killed. */
+export function parseJson<T>(text: string): T | undefined {
   try {
-    return (JSON.parse(line) as T | null) ?? undefined;
+    return (JSON.parse(text) as T | null) ?? undefined;
   } catch {
     return undefined;
   }
@@ -18,7 +18,7 @@ export function onLines<T>(stream: Readable, handle: (value: T) => void): void {
   createInterface({ input: stream })
     .on('error', () => {})
     .on('line', (line) => {
-      const value = parseLine<T>(line);
+      const value = parseJson<T>(line);
       if (value !== undefined) handle(value);
     });
 }

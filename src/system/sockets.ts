@@ -17,6 +17,10 @@ export function portOf(server: Server): number {
   return (server.address() as AddressInfo).port;
 }
 
+export function portOfUrl(url: URL): number {
+  return Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+}
+
 /**
  * Joins each connection at `from` to a new one at `to`. A socket file can cross into a sandbox; a port cannot.
  * `onUse` is called for each connection, and whenever bytes come back.

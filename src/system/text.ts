@@ -46,6 +46,12 @@ export function costText(usd: number, unknown = false): string {
   return unknown ? (usd > 0 ? `${known} + unknown` : 'unknown') : known;
 }
 
+/** After a blank line, and with the line ends that the text has. */
+export function appendSection(text: string, section: string): string {
+  const added = (text === '' ? '' : text.endsWith('\n') ? '\n' : '\n\n') + section;
+  return text + (text.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added);
+}
+
 /** One argument of a command, safe to paste into a shell. */
 export function shellWord(text: string): string {
   return /^[\w.,:/@+=-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;

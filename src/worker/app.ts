@@ -6,7 +6,7 @@ import type { Assignment } from '../protocol/messages.ts';
 import { startBash, type Child } from '../system/child.ts';
 import { emptyFolder, isFile, readIfThere } from '../system/files.ts';
 import { endProcesses, findProcesses } from '../system/processes.ts';
-import { answers, freePort, listen } from '../system/sockets.ts';
+import { answers, freePort, listen, portOfUrl } from '../system/sockets.ts';
 import { JobValues } from './job-values.ts';
 import { untilReady, type AppState } from './readiness.ts';
 import { scriptArguments } from './script.ts';
@@ -77,8 +77,8 @@ export class App {
 
   async hasDied(): Promise<boolean> {
     if (this.state.kind !== 'serving') return false;
-    const { hostname, port } = new URL(this.state.url);
-    return !(await answers(hostname.replace(/[[\]]/g, ''), Number(port || 80)));
+    const url = new URL(this.state.url);
+    return !(await answers(url.hostname.replace(/[[\]]/g, ''), portOfUrl(url)));
   }
 
   async stop(): Promise<void> {

@@ -1,6 +1,7 @@
 /** What `run_checks` tells an agent. */
 import { criteriaIn, uncovered } from '../protocol/cases.ts';
-import { whyNotRed } from '../protocol/red.ts';
+import { whereTried, whyNotRed } from '../protocol/red.ts';
+import { failuresIn } from '../protocol/results.ts';
 import { count, excerpt, listed } from '../system/text.ts';
 import type { Tried } from './workbench.ts';
 
@@ -8,7 +9,7 @@ const FAILURES_SHOWN = 3;
 const WORDS = { passed: 'passes', failed: 'fails', empty: 'asserts nothing' };
 
 export function describeTried({ results, subjects }: Tried): string {
-  const failures = results.filter((result) => result.status !== 'passed');
+  const failures = failuresIn(results);
   return [
     `${results.length - failures.length} of ${count(results.length, 'check')} passed.`,
     ...failures.map(
@@ -21,7 +22,7 @@ export function describeTried({ results, subjects }: Tried): string {
 
 function describeSubject({ criteria = [], without, result, resultWithout }: Tried['subjects'][number]): string {
   const { file, status, cases, judged } = result;
-  const where = without?.blank ? 'against a blank app' : 'without the work';
+  const where = whereTried(without?.blank);
   const lines = cases.map(({ name, status: here }) => {
     const there = resultWithout?.cases.find((other) => other.name === name);
     return `- ${name}: ${WORDS[here]}${resultWithout ? `, and ${there ? WORDS[there.status] : 'is not reached'} ${where}` : ''}`;

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Child } from '../system/child.ts';
 import { formatDuration } from '../system/duration.ts';
 import { commandsOf, listeningPorts, processorTime } from '../system/processes.ts';
-import { answers } from '../system/sockets.ts';
+import { answers, portOfUrl } from '../system/sockets.ts';
 
 const DEFAULT_TIMEOUT = 10 * 60_000;
 /** Without a time-out of the person's own, a script that prints nothing and computes nothing for this long is stuck. */
@@ -79,7 +79,7 @@ function graceFor({ url, script }: Starting): number {
 }
 
 async function urlElsewhere({ url, init }: Starting, ports: number[]): Promise<string | undefined> {
-  if (url) return ports.includes(Number(new URL(url).port || 80)) ? url.replace(/\/$/, '') : undefined;
+  if (url) return ports.includes(portOfUrl(new URL(url))) ? url.replace(/\/$/, '') : undefined;
   const printed = init.output().matchAll(/(https?):\/\/(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):(\d+)/g);
   for (const [origin, scheme, host, port] of printed) {
     if (ports.includes(Number(port))) return host === 'localhost' ? origin : urlOf(Number(port), scheme);

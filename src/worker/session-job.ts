@@ -31,7 +31,7 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
     // The initializer chooses packages, whose latest versions often need a newer Node.
     if (job.role === 'initializer') sections.push(`This machine has Node ${process.versions.node}.`);
     if (trial) sections.push(`${trial.file} does not pass yet:\n\n${excerpt(trial.output, 1000)}`);
-    const ending = await hold(assignment, bench, `${sections.join('\n\n')}\n`);
+    const ending = await runAgent(assignment, bench, `${sections.join('\n\n')}\n`);
     return { ending, report: readReport(bench.reportFile) };
   } finally {
     await app.close();
@@ -39,7 +39,7 @@ export async function runSessionJob(assignment: Assignment<SessionJob>): Promise
   }
 }
 
-async function hold(assignment: Assignment<SessionJob>, bench: Workbench, prompt: string): Promise<Ending> {
+async function runAgent(assignment: Assignment<SessionJob>, bench: Workbench, prompt: string): Promise<Ending> {
   const { job, provisions, emit } = assignment;
   const mark = join(provisions.scratch, AGENT_MARK);
   const transcript = new Transcript(emit);

@@ -10,7 +10,7 @@ import { makeRealFolder, remove } from '../system/files.ts';
 import { excerpt } from '../system/text.ts';
 import type { App } from './app.ts';
 import { Replay } from './checks/replay.ts';
-import { Stand } from './checks/stand.ts';
+import { CheckRunner } from './checks/runner.ts';
 import { screenshotsOf, type Screenshot } from './screenshots.ts';
 import { StartUpEffects } from './start-up-effects.ts';
 import { Workspace } from './workspace.ts';
@@ -144,8 +144,8 @@ export class Workbench {
   }
 
   #replay(checks: Check[], emit: (event: JobEvent) => void = () => {}): Promise<CheckResult[]> {
-    const stand = new Stand({ ...this.#assignment, emit }, this.app, () => this.restartApp());
-    return this.#notingLeftovers(() => new Replay(stand, { failFast: false, width: 2 }).run(checks));
+    const runner = new CheckRunner({ ...this.#assignment, emit }, this.app, () => this.restartApp());
+    return this.#notingLeftovers(() => new Replay(runner, { failFast: false, width: 2 }).run(checks));
   }
 
   async #notingLeftovers<T>(run: (ignored: string[]) => Promise<T>): Promise<T> {

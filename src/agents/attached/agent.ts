@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import type { Answer, Reply, SessionRequest } from '../../protocol/attached.ts';
 import type { Ending } from '../../protocol/job.ts';
 import { messageOf } from '../../system/errors.ts';
-import { parseLine, sendLine } from '../../system/json-lines.ts';
+import { parseJson, sendLine } from '../../system/json-lines.ts';
 import { listen } from '../../system/sockets.ts';
 import { shellWord } from '../../system/text.ts';
 import type { Agent } from '../agent.ts';
@@ -63,7 +63,7 @@ export const attachedAgent: Agent = async (session) => {
       const lines = createInterface({ input: client })
         .on('error', () => {})
         [Symbol.asyncIterator]();
-      const request = parseLine<SessionRequest & { key: string }>((await lines.next()).value as string);
+      const request = parseJson<SessionRequest & { key: string }>((await lines.next()).value as string);
       if (request?.key !== key) return void client.destroy();
       sendLine(client, await answer(request, lines, client).catch(refusal));
       client.end(() => ending && resolve(ending));

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import type { Answer, Input, Output } from '../../protocol/attached.ts';
 import { startPiped } from '../../system/child.ts';
-import { parseLine, sendLine } from '../../system/json-lines.ts';
+import { parseJson, sendLine } from '../../system/json-lines.ts';
 import type { Session } from '../agent.ts';
 
 /** Runs a command as a hosted agent's shell would. It ends with its caller, and what it leaves running, with the job. */
@@ -38,7 +38,7 @@ export async function execute(
 async function feed(lines: AsyncIterable<string>, stdin: Writable): Promise<void> {
   stdin.on('error', () => {});
   for await (const line of lines) {
-    const { base64 } = parseLine<Input>(line) ?? {};
+    const { base64 } = parseJson<Input>(line) ?? {};
     if (base64 === undefined) break;
     if (!stdin.write(base64, 'base64')) await once(stdin, 'drain');
   }

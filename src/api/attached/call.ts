@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { createInterface } from 'node:readline';
 import { Transform, type Readable } from 'node:stream';
 import type { Input, Offer, Output, Reply, SessionRequest } from '../../protocol/attached.ts';
-import { parseLine, sendLine } from '../../system/json-lines.ts';
+import { parseJson, sendLine } from '../../system/json-lines.ts';
 
 export interface Streams {
   stdin?: Readable;
@@ -25,7 +25,7 @@ export async function call(
   else input.end();
   try {
     for await (const line of createInterface({ input: worker })) {
-      const reply = parseLine<Reply>(line);
+      const reply = parseJson<Reply>(line);
       if (reply && !('base64' in reply)) return reply;
       if (reply) await onOutput?.(reply.type, Buffer.from(reply.base64, 'base64'));
     }

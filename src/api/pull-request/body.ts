@@ -1,5 +1,5 @@
 import { head, oneLine } from '../../system/text.ts';
-import { groundsOf, NOT_SPLIT, REVISIONS } from '../proof-words.ts';
+import { howProven, NOT_SPLIT, REVISIONS } from '../proof-words.ts';
 import type { FeatureStatus, Status } from '../status.ts';
 
 /** GitHub takes 65,536 characters. */
@@ -30,7 +30,7 @@ export function bodyOf(features: Described[], { needsYou }: Status, issues: stri
 function section(feature: Described): string {
   const { title, state, acceptance, criteria, check, proof, revisions = [] } = feature;
   const lines = criteria
-    ? criteria.map((one) => `- [x] ${text(one.text)} (${text(groundsOf(one, feature))})`)
+    ? criteria.map((one) => `- [x] ${text(one.text)} (${text(howProven(one, feature))})`)
     : acceptance.map((criterion) => `- ${text(criterion)}`);
   const failed =
     proof?.against === 'before'

@@ -1,14 +1,13 @@
 /** A set-up keeps the project's tools off Pawl's files. Without those files, the lines that do so are clutter. */
 import type { Project } from '../../project/project.ts';
 import { BRIEF_FILE, NOTES_FILE, PROMPTS_FOLDER } from '../../protocol/layout.ts';
-import { isTestSettings } from '../../protocol/test-files.ts';
+import { holdsTestSettings, isTestSettings } from '../../protocol/test-files.ts';
 import { writeCommit, type Edit } from '../../repo/commit.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { hunksOf, type Hunk } from '../../repo/show.ts';
 import { isInside } from '../../system/files.ts';
 
 const SKIPS = /ignore|exclude|node_modules|^test$/i;
-const HOLDS_SETTINGS = /(^|\/)(package\.json|pyproject\.toml|vite\.config\.\w+)$/;
 
 /** A child of `commit` that takes such lines back, if it is an initializer's and has any. */
 export async function withoutExemptions(
@@ -25,7 +24,7 @@ export async function withoutExemptions(
 
   const edits: Edit[] = [];
   for (const { path, before, after } of await repository.changes(`${commit}^`, commit)) {
-    if (!after || isInside(path, checksFolder) || !(isTestSettings(path) || HOLDS_SETTINGS.test(path))) continue;
+    if (!after || isInside(path, checksFolder) || !(isTestSettings(path) || holdsTestSettings(path))) continue;
     const isList = path.endsWith('ignore');
     const hunks = (await hunksOf(repository, commit, path)).filter(
       (hunk) => hunk.added.some(namesOwn) && (isList || doesNothingElse(hunk)),

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Repository } from '../../repo/repository.ts';
 import { readIfThere } from '../../system/files.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 
 export interface Published {
   url?: string;
@@ -15,7 +15,7 @@ export interface Published {
 }
 
 export function readPublished(repository: Repository, branch: string): Published {
-  return parseLine<Published>(readIfThere(fileOf(repository, branch))) ?? {};
+  return parseJson<Published>(readIfThere(fileOf(repository, branch))) ?? {};
 }
 
 export function savePublished(repository: Repository, branch: string, published: Published): void {

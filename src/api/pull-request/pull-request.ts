@@ -11,7 +11,7 @@ import type { JobOptions } from '../options.ts';
 import { readSnapshot, statusIn } from '../snapshot.ts';
 import { bodyOf, type Described } from './body.ts';
 import { readPublished, savePublished } from './published.ts';
-import { testedCopy, type Subject } from './tested-copy.ts';
+import { testedCopy, type RepositorySnapshot } from './tested-copy.ts';
 
 export interface PullRequestOptions extends JobOptions {
   /** Publishes the same commits without Pawl's own files. */
@@ -27,7 +27,6 @@ export interface PullRequest {
   opened: boolean;
 }
 
-/** What Pawl remembers of the last push. */
 /** Pushes the branch, and opens or updates its one draft pull request. It merges nothing. */
 export async function pullRequest({
   codeOnly = false,
@@ -97,7 +96,11 @@ export async function pullRequest({
 }
 
 /** Of the features that were not finished at `since`. */
-async function describe(subject: Subject, since: string, remark: string): Promise<{ title: string; body: string }> {
+async function describe(
+  subject: RepositorySnapshot,
+  since: string,
+  remark: string,
+): Promise<{ title: string; body: string }> {
   const { repository, project, settings } = subject;
   const before = await loadProject(repository, since, settings);
   const status = statusIn(subject);

@@ -1,6 +1,7 @@
 /** A copy is a tree that no gate has seen, so it is tested before it is published. */
-import { failuresIn, suiteOf } from '../../model/suite.ts';
+import { suiteOf } from '../../model/suite.ts';
 import { INIT_FILE, isProjectFile, projectCheck } from '../../protocol/layout.ts';
+import { failuresIn } from '../../protocol/results.ts';
 import { writeCommit } from '../../repo/commit.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { UserError } from '../../system/errors.ts';
@@ -10,13 +11,13 @@ import { runChecksNow } from '../run-checks.ts';
 import type { Snapshot } from '../snapshot.ts';
 import { copyCommits, type Copying } from './copy.ts';
 
-export type Subject = Snapshot & { repository: Repository };
+export type RepositorySnapshot = Snapshot & { repository: Repository };
 
 const LEFT_OUT = "Pawl's plan, checks and proofs are left out of these commits.";
 
 /** With what to say of it. */
 export async function testedCopy(
-  subject: Subject,
+  subject: RepositorySnapshot,
   copying: Copying,
   how: Pick<JobOptions, 'sandbox' | 'signal'>,
 ): Promise<{ commit: string; remark: string }> {

@@ -3,11 +3,12 @@ import { blobOf, isSessionsCheck, type Project } from '../../project/project.ts'
 import { criteriaIn } from '../../protocol/cases.ts';
 import type { Check, CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { projectCheck } from '../../protocol/layout.ts';
+import { failuresIn } from '../../protocol/results.ts';
 import { gistOf, listed, oneLine } from '../../system/text.ts';
 import { choreOf, PLAN, REPAIR, SETUP } from '../chores.ts';
 import type { EventBody } from '../events.ts';
 import type { State } from '../state.ts';
-import { describeFailures, failuresIn, suiteOf } from '../suite.ts';
+import { describeFailures, suiteOf } from '../suite.ts';
 import type { Setback } from './parts.ts';
 import type { ResolvedTask } from './resolve.ts';
 
@@ -54,8 +55,21 @@ export function afterGreen({ step, members }: Tested, state: State): EventBody[]
 /** `stale` are the members for which what was seen without the work does not hold on this tree. */
 export function afterStaleProofs({ step, members }: Tested, stale: string[]): EventBody {
   if (members.length === 1) return { type: 'proof-outdated', step, task: stale[0]! };
-  const others = members.map(({ id }) => id).filter((id) => !stale.includes(id));
-  return { type: 'split', step, groups: [others, ...stale.map((id) => [id])].filter((group) => group.length > 0) };
+  return {
+    type: 'split',
+    step,
+    groups: isolating(
+      members.map(({ id }) => id),
+      stale,
+    ),
+  };
+}
+
+/** The others together, and then each suspect alone. */
+function isolating(ids: string[], suspects: string[]): string[][] {
+  return [ids.filter((id) => !suspects.includes(id)), ...suspects.map((id) => [id])].filter(
+    (group) => group.length > 0,
+  );
 }
 
 /** With `isCompared`, the branch is already known not to fail in this way. */
@@ -73,11 +87,9 @@ function splitBatch(members: ResolvedTask[], red: Red): string[][] {
   const failed = new Set('failures' in red ? red.failures.map(({ file }) => file) : []);
   const ids = members.map(({ id }) => id);
   const suspects = members.filter(({ check }) => check && failed.has(check)).map(({ id }) => id);
-  const groups =
-    suspects.length > 0
-      ? [ids.filter((id) => !suspects.includes(id)), ...suspects.map((id) => [id])]
-      : [ids.slice(0, ids.length >> 1), ids.slice(ids.length >> 1)];
-  return groups.filter((group) => group.length > 0);
+  return suspects.length > 0
+    ? isolating(ids, suspects)
+    : [ids.slice(0, ids.length >> 1), ids.slice(ids.length >> 1)].filter((group) => group.length > 0);
 }
 
 /** For a candidate that was alone. */

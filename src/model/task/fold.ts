@@ -249,11 +249,11 @@ function land(state: State, event: EventOf<'landed'>): void {
   if (event.task === REVIEW) for (const id of event.added ?? []) state.fromReview.add(id);
   if (choreOf(event.task)) return;
   state.run.landed.push(event.task);
-  // A chore has no proof to review, and what 0.1.0 landed was reviewed under its rules.
-  const isNews = (!work?.unearned || draft !== undefined) && !unopposed && state.run.started?.format !== 1;
-  if (isNews) state.unreviewed = [...state.unreviewed.filter((id) => id !== event.task), event.task];
+  // An entry of the kind `chore` has no proof to review, and what 0.1.0 landed was reviewed under its rules.
+  const needsReview = (!work?.unearned || draft !== undefined) && !unopposed && state.run.started?.format !== 1;
+  if (needsReview) state.unreviewed = [...state.unreviewed.filter((id) => id !== event.task), event.task];
   // What a review gave rise to starts no further rounds, or they could follow each other for ever.
-  if (!state.fromReview.delete(event.task) && isNews) {
+  if (!state.fromReview.delete(event.task) && needsReview) {
     state.landingsSince.review++;
     state.reviews = 0;
   }

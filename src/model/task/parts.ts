@@ -24,7 +24,7 @@ export interface Work {
   reopens?: string[];
   /** Its latest session changed the code. */
   edited?: boolean;
-  /** The project's own tests, and the scripts and settings for them, that it changes. `cut` is all but edits of tests. */
+  /** The project's own tests, and the scripts and settings for them, that it changes. `cut` leaves out tests that are only edited. */
   tests?: { files: string[]; cut?: string[]; digest: string };
   /** Files whose conflict markers are still there. */
   conflicts?: string[];

@@ -10,7 +10,7 @@ import { offerFolder, saveOffer } from './offers.ts';
 import type { Shared, Slot } from './slot.ts';
 import type { WorkerProcess } from './worker-process.ts';
 
-interface Parts extends Shared {
+interface AttachedJobOptions extends Shared {
   job: SessionJob;
   slot: Slot;
   worker: WorkerProcess;
@@ -21,16 +21,16 @@ interface Parts extends Shared {
 /** What has to happen outside the sandbox while an attached agent's session is offered, taken and ended. */
 export class AttachedJob {
   readonly attachment: Attachment;
-  readonly #parts: Parts;
+  readonly #options: AttachedJobOptions;
 
-  constructor(parts: Parts) {
-    const session = `${parts.job.role}-${randomBytes(3).toString('hex')}`;
-    this.attachment = { session, key: randomUUID(), socket: join(parts.slot.temporary, 'attached') };
-    this.#parts = parts;
+  constructor(options: AttachedJobOptions) {
+    const session = `${options.job.role}-${randomBytes(3).toString('hex')}`;
+    this.attachment = { session, key: randomUUID(), socket: join(options.slot.temporary, 'attached') };
+    this.#options = options;
   }
 
   hear(message: FromWorker): void {
-    const { slot } = this.#parts;
+    const { slot } = this.#options;
     if (message.type === 'listening') this.#offer();
     if (message.type === 'event' && message.event.type === 'agent-started') slot.lend();
     if (message.type === 'result' && 'ending' in message.result && message.result.ending.kind === 'finished')
@@ -38,12 +38,12 @@ export class AttachedJob {
   }
 
   close(): void {
-    remove(offerFolder(this.attachment.session, this.#parts.env));
+    remove(offerFolder(this.attachment.session, this.#options.env));
   }
 
   /** The socket is first moved to where the job can neither reach it nor put another in its place. */
   #offer(): void {
-    const { job, worker, provisions, watcher, sandbox, env } = this.#parts;
+    const { job, worker, provisions, watcher, sandbox, env } = this.#options;
     const { session, key, socket: inside } = this.attachment;
     const socket = join(sandbox.folder, session);
     if (existsSync(inside)) renameSync(inside, socket);

@@ -6,7 +6,7 @@ import type { ChecksJob, Job } from '../../protocol/job.ts';
 import { DEPENDENCY_FOLDERS, INIT_FILE, isLockfile } from '../../protocol/layout.ts';
 import type { Checkout } from '../../repo/checkout.ts';
 import { changedSince, readIfThere, remove } from '../../system/files.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 import { wordsOf } from '../../system/text.ts';
 import { BuildCaches } from './build-caches.ts';
 import { FolderCopy, touchStamps } from './folder-copy.ts';
@@ -136,7 +136,7 @@ export class Dependencies {
   }
 
   get #last(): LastJob | undefined {
-    return parseLine<LastJob>(readIfThere(this.#lastJob));
+    return parseJson<LastJob>(readIfThere(this.#lastJob));
   }
 
   #remember(job: LastJob): void {

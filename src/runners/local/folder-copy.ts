@@ -13,7 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import promiseSpawn from '@npmcli/promise-spawn';
 import { readIfThere, realPathOf, remove } from '../../system/files.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 
 /** The copy shares its blocks with the original where the file system can do that. It is never a link. */
 const COPY = process.platform === 'darwin' ? ['-cRpP'] : ['-a', '--reflink=auto'];
@@ -37,7 +37,7 @@ export class FolderCopy<Facts> {
   }
 
   get label(): Label<Facts> | undefined {
-    return parseLine<Label<Facts>>(readIfThere(join(this.#folder, LABEL)));
+    return parseJson<Label<Facts>>(readIfThere(join(this.#folder, LABEL)));
   }
 
   /** With `movable`, it can be restored in another slot. If it cannot be made, there is none. */

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Offer } from '../../protocol/attached.ts';
 import { readIfThere, remove } from '../../system/files.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 import { cacheFolder } from './workspaces.ts';
 
 const OFFER_FILE = 'offer.json';
@@ -26,5 +26,5 @@ export function saveOffer(offer: Offer, env: NodeJS.ProcessEnv): void {
 
 export function readOffer(session: string, env: NodeJS.ProcessEnv): Offer | undefined {
   if (!/^[\w-]{1,40}$/.test(session)) return undefined;
-  return parseLine<Offer>(readIfThere(join(offerFolder(session, env), OFFER_FILE)));
+  return parseJson<Offer>(readIfThere(join(offerFolder(session, env), OFFER_FILE)));
 }

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { credentialFor } from '../../agents/credentials.ts';
 import { budgetUsedBy } from '../../protocol/budget.ts';
 import type { ChecksJob, ChecksResult, Job, ResultOf, SessionJob, SessionResult, Unable } from '../../protocol/job.ts';
+import { failuresIn, resultsOf } from '../../protocol/results.ts';
 import type { Repository } from '../../repo/repository.ts';
 import { Meter } from '../../sandbox/relay/meter.ts';
 import type { ModelRelay } from '../../sandbox/relay/relay.ts';
@@ -13,8 +14,8 @@ import { readIfThere } from '../../system/files.ts';
 import type { Runner, Watcher } from '../runner.ts';
 import { AttachedJob } from './attached-job.ts';
 import { fullDisk, noWorker, registryOutage } from './infrastructure-errors.ts';
-import { lacksOf } from './lacks.ts';
 import { Pool } from './pool.ts';
+import { adviceFor } from './settings-advice.ts';
 import type { Shared, SlotKind } from './slot.ts';
 import { tryTheMachine } from './trial.ts';
 import { cacheFolder, workspacesOf } from './workspaces.ts';
@@ -178,7 +179,7 @@ export class LocalRunner implements Runner {
     if (watcher.signal.aborted) return { kind: 'interrupted' };
     if (result.kind === 'crashed') result = { kind: 'app-failed', detail: result.detail };
 
-    const failures = result.kind === 'ran' ? result.results.filter(({ status }) => status !== 'passed') : [];
+    const failures = failuresIn(resultsOf(result));
     if (result.kind !== 'app-failed' && failures.length === 0) return result;
     const output = result.kind === 'app-failed' ? result.detail : failures.map((failure) => failure.output).join();
     return (await registryOutage(network, began, output)) ?? result;
@@ -223,7 +224,7 @@ export class LocalRunner implements Runner {
         output: result.detail,
         emptySubmodules: slot.lacking,
       };
-      result.lacks = await lacksOf({ ...this.#shared, ...failure, variables: Object.keys(provisions.env) });
+      result.lacks = await adviceFor({ ...this.#shared, ...failure, variables: Object.keys(provisions.env) });
     }
     await slot.finish(job, worker, appStarted);
     attached?.close();

@@ -11,7 +11,7 @@ import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { Settings } from '../../settings/schema.ts';
 import { clearFolder, fromRoot, makeRealFolder, readIfThere, reclaim, toRoot } from '../../system/files.ts';
 import { matcherOf } from '../../system/globs.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 import type { Lock } from '../../system/lock.ts';
 import { endProcesses } from '../../system/processes.ts';
 import { BUILD_CACHES } from './build-caches.ts';
@@ -102,7 +102,7 @@ export class Slot {
   recover(): Promise<void> {
     return (this.#recovered ??= (async () => {
       if (this.#shared.sandbox.sharesLoopback) await endProcesses(`PAWL_SLOT=${this.#folder}`);
-      const unsaved = parseLine<Unsaved>(readIfThere(this.#unsavedFile));
+      const unsaved = parseJson<Unsaved>(readIfThere(this.#unsavedFile));
       // The project may have been deleted and made anew in the same place.
       if (unsaved && (await this.#shared.repository.resolve(unsaved.commit)))
         await this.#save(unsaved, this.#agentStartedAt());

@@ -2,7 +2,7 @@
 import type { Redis } from 'ioredis';
 import * as z from 'zod';
 import { version } from '../../package.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 import { listed, oneLine } from '../../system/text.ts';
 import { PREFIX } from './protocol.ts';
 
@@ -32,7 +32,7 @@ export async function signOut(redis: Redis, member: RegisteredWorker): Promise<v
 
 export async function readRegistry(redis: Redis): Promise<Workers> {
   const entries = await redis.zrangebyscore(WORKER_REGISTRY, await secondsOn(redis), '+inf');
-  const members = entries.flatMap((entry) => workerSchema.safeParse(parseLine(entry)).data ?? []);
+  const members = entries.flatMap((entry) => workerSchema.safeParse(parseJson(entry)).data ?? []);
   const own = version();
   const machines = members.flatMap((member) => (member.version === own ? member.machine : [])).sort();
   const others = members.flatMap((member) => (member.version === own ? [] : `${member.machine} has ${member.version}`));

@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 
 export interface ApiError {
   message?: string;
@@ -70,7 +70,7 @@ export class Reply {
 
   end(): void {
     if (this.isStream) this.#parser.feed('\n\n');
-    const body = parseLine<Message | Message[]>(this.#rest);
+    const body = parseJson<Message | Message[]>(this.#rest);
     for (const message of [body ?? []].flat()) this.#note(message);
     if (this.isStream) return;
     this.whole = body !== undefined;
@@ -78,7 +78,7 @@ export class Reply {
   }
 
   #noteEvent(data: string): void {
-    const message = parseLine<Message>(data) ?? {};
+    const message = parseJson<Message>(data) ?? {};
     this.outputTokens++;
     this.whole ||= data === '[DONE]';
     this.#note(message);

@@ -1,5 +1,5 @@
 /** Which requests the relay passes on. The key may open far more than a model, such as the account's stored files. */
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 
 /** Each API, by the names that the price library has for it. */
 const APIS = [
@@ -34,7 +34,7 @@ export function apiOf(method: string, path: string): Api | 'free' | undefined {
 
 export function modelCall(api: Api, path: string, body: Buffer): ModelCall {
   const text = body.toString();
-  const request = parseLine<Body>(text) ?? {};
+  const request = parseJson<Body>(text) ?? {};
   const addsUsage = api.flavor === 'chat' && Boolean(request.stream) && !request.stream_options?.include_usage;
   const asking = { ...request, stream_options: { ...request.stream_options, include_usage: true } };
   return {

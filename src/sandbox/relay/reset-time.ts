@@ -1,7 +1,7 @@
 /** When a limit ends, in each of the ways in which providers say so. Pure. */
 import type { IncomingHttpHeaders } from 'node:http';
+import { UNITS } from '../../system/duration.ts';
 
-const UNITS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const DAY_MS = 86_400_000;
 
 /** In milliseconds since 1970. Nothing if the reply does not say. */

@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Credential } from '../../agents/credentials.ts';
 import type { Ending } from '../../protocol/job.ts';
 import { codeOf, messageOf } from '../../system/errors.ts';
-import { parseLine } from '../../system/json-lines.ts';
+import { parseJson } from '../../system/json-lines.ts';
 import { oneLine } from '../../system/text.ts';
 import type { ApiError, Reply } from './reply.ts';
 import { resetOf } from './reset-time.ts';
@@ -48,7 +48,7 @@ const UNTRUSTED = /CERT|UNABLE_TO_(VERIFY|GET_ISSUER)/;
 
 /** For a reply whose status is an error's. */
 export function troubleOf(status: number, headers: IncomingHttpHeaders, body: string, source: Source): Trouble {
-  const [parsed] = [parseLine<{ error?: ApiError | string }>(body) ?? {}].flat();
+  const [parsed] = [parseJson<{ error?: ApiError | string }>(body) ?? {}].flat();
   const error = typeof parsed?.error === 'object' && parsed.error ? parsed.error : { message: body };
   const detail = `${source.url.host} answered ${status}: ${oneLine(String(error.message ?? body), 400)}`;
   if (status < 400) return { kind: 'refused', detail: `${detail}\nThat is a redirect. Correct ${source.urlVariable}.` };

@@ -8,7 +8,7 @@ import { ownProofOf } from '../../model/task/proof.ts';
 import type { ResolvedTask } from '../../model/task/resolve.ts';
 import { criteriaHash } from '../../plan/criteria.ts';
 import { setPasses } from '../../plan/edit.ts';
-import { withNote } from '../../project/notes.ts';
+import { appendNote } from '../../project/notes.ts';
 import type { Project } from '../../project/project.ts';
 import type { ProofRecord } from '../../project/proofs.ts';
 import { replayEdits } from '../../project/replay.ts';
@@ -85,7 +85,7 @@ export async function buildBatch(
     if (plan) edits.push({ path: base.planFile, text: plan.text });
     if (feature) edits.push({ path: base.planFile, text: setPasses(base.plan!, passing.set(id, true)) });
     const note = work.notes || (chore === 'plan' && `Planned ${count(plan!.added.length, 'feature')}.`);
-    if (note) edits.push({ path: NOTES_FILE, text: (notes = withNote(notes, `${nameOf(id)}: ${title}`, note)) });
+    if (note) edits.push({ path: NOTES_FILE, text: (notes = appendNote(notes, `${nameOf(id)}: ${title}`, note)) });
 
     const accepted = acceptedTests(candidate);
     const trailers = trailersFor(id, {

@@ -9,13 +9,14 @@ import { resolveTask } from '../../model/task/resolve.ts';
 import { shapeOf } from '../../plan/graph.ts';
 import type { Project } from '../../project/project.ts';
 import type { CheckResult } from '../../protocol/job.ts';
+import { resultsOf } from '../../protocol/results.ts';
 import { bothOf } from '../../system/promises.ts';
 import { checkCandidates, withoutKnown } from '../known.ts';
 import { findingOn } from '../planning.ts';
+import { AheadOffer } from './ahead-offer.ts';
 import { buildBatch, requestFor, type Batch, type BatchMember } from './batch.ts';
 import { staleMembers } from './comparisons.ts';
 import { trySamples } from './project-check.ts';
-import { Prospect } from './prospect.ts';
 import { judge } from './verdict.ts';
 
 /** A batch that is being tested, as the one behind it sees it. */
@@ -45,21 +46,21 @@ export class MergeQueue {
       held: Promise.resolve(true),
     };
     const built = this.#build(ahead, ids);
-    const prospect = new Prospect(this.#context, ahead.promising);
-    const verdict = built.then((parts) => this.#judge(step, ahead, prospect, parts));
+    const offer = new AheadOffer(this.#context, ahead.promising);
+    const verdict = built.then((parts) => this.#judge(step, ahead, offer, parts));
     const own: InLine = {
       tip: built.then(
         ({ tip }) => tip,
         () => project,
       ),
-      promising: prospect.promising,
+      promising: offer.promising,
       held: verdict.catch(() => false),
     };
     this.#last = own;
     try {
       await verdict;
     } finally {
-      prospect.end();
+      offer.end();
       if (this.#last === own) this.#last = undefined;
     }
   }
@@ -79,13 +80,13 @@ export class MergeQueue {
   async #judge(
     step: string,
     ahead: InLine,
-    prospect: Prospect,
+    offer: AheadOffer,
     { base, batch, tip }: { base: Project; batch: Batch; tip: Project },
   ): Promise<boolean> {
     const context = this.#context;
     const { members, unmergeable } = batch;
     const pointless = new AbortController();
-    void ahead.held.then((held) => held || (pointless.abort(), prospect.end()));
+    void ahead.held.then((held) => held || (pointless.abort(), offer.end()));
 
     const tested: Tested = { step, base, tip, members };
     const suite = suiteOf(tip, context.state, members);
@@ -105,8 +106,8 @@ export class MergeQueue {
               tested,
               { ...request, works: trusted, checks },
               pointless.signal,
-              prospect.watch(tested, checks),
-            ).then((outcome) => ((!outcome || redIn(outcome)) && (isRed.abort(), prospect.end()), outcome)),
+              offer.watch(tested, checks),
+            ).then((outcome) => ((!outcome || redIn(outcome)) && (isRed.abort(), offer.end()), outcome)),
             staleMembers(context, tested, isRed.signal),
           );
     if (!(await ahead.held)) return false;
@@ -123,7 +124,7 @@ export class MergeQueue {
       context.record(...events);
       return false;
     }
-    const results = result.kind === 'ran' ? result.results : [];
+    const results = resultsOf(result);
     const landings = members.flatMap((member) => landing(step, member, tip, results));
     return context.head.advance(step, base, tip, landings, context.halted);
   }

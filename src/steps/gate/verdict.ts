@@ -6,6 +6,7 @@ import { explainWobble, needsInquiry } from '../../model/task/wobble.ts';
 import { blobOf } from '../../project/project.ts';
 import type { Check, CheckedResult, CheckResult } from '../../protocol/job.ts';
 import { projectCheck } from '../../protocol/layout.ts';
+import { resultsOf } from '../../protocol/results.ts';
 import { withComplaintsRedirected } from './project-check.ts';
 
 /** What a run of `checks` on some candidates comes to, or nothing if it is green. No events means: try again. */
@@ -19,7 +20,7 @@ export async function judge(
   const red = redIn(result);
   if (red) return blame(context, tested, red);
 
-  const results = result.kind === 'ran' ? result.results : [];
+  const results = resultsOf(result);
   for (const [index, wobble] of results.filter(({ quirk }) => quirk).entries()) {
     if (!needsInquiry(wobble, tested.tip, state)) {
       context.record(...quirksIn([wobble], tested.tip));

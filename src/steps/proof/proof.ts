@@ -6,6 +6,7 @@ import { needOf, testsOf } from '../../model/task/next.ts';
 import { afterFailedTrial, afterProof } from '../../model/task/proof.ts';
 import { resolveTask } from '../../model/task/resolve.ts';
 import type { Check, CheckResult } from '../../protocol/job.ts';
+import { resultsOf } from '../../protocol/results.ts';
 import { bothOf } from '../../system/promises.ts';
 import { buildBatch, requestFor } from '../gate/batch.ts';
 import { runOldTests } from '../gate/comparisons.ts';
@@ -90,5 +91,5 @@ async function runWithWork(
 ): Promise<{ events?: EventBody[]; results?: CheckResult[] }> {
   const result = await checkCandidates(context, tested, { ...requestFor(tested), checks });
   if (!result) return { events: [] };
-  return { events: await judge(context, tested, checks, result), results: result.kind === 'ran' ? result.results : [] };
+  return { events: await judge(context, tested, checks, result), results: resultsOf(result) };
 }

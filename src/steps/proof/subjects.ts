@@ -4,10 +4,10 @@ import { filesOfChecks } from '../../project/helpers.ts';
 import { blobOf, featureOfCheck, isSessionsCheck, recordOf } from '../../project/project.ts';
 import type { Repository } from '../../repo/repository.ts';
 
-export type Subject = Pick<Observed, 'id' | 'files'>;
+export type CheckFiles = Pick<Observed, 'id' | 'files'>;
 
 /** The testers' checks that the candidate's files are part of, each with all its files, the check's own first. */
-export async function subjectsOf(repository: Repository, { base, tip, members }: Tested): Promise<Subject[]> {
+export async function subjectsOf(repository: Repository, { base, tip, members }: Tested): Promise<CheckFiles[]> {
   const { checkFiles, draft, repairs } = members[0]!;
   const written = checkFiles.map(({ path }) => path);
   const meant = [draft?.check, ...(repairs?.checks ?? [])].flatMap(

@@ -4,9 +4,10 @@ import type { Tested } from '../../model/task/blame.ts';
 import { mayPredateWork, type Observed } from '../../model/task/proof.ts';
 import { featureOfCheck } from '../../project/project.ts';
 import type { CheckResult } from '../../protocol/job.ts';
+import { resultsOf } from '../../protocol/results.ts';
 import { runWithout } from '../gate/comparisons.ts';
 import { commitWithout, withoutWork } from '../testbeds.ts';
-import type { Subject } from './subjects.ts';
+import type { CheckFiles } from './subjects.ts';
 
 /** Trees without the work that are tried at once. Each has a workspace of its own. */
 const AT_ONCE = 2;
@@ -15,7 +16,7 @@ const AT_ONCE = 2;
 export async function seeThemFail(
   context: Context,
   { step, base, tip, members }: Tested,
-  subjects: Subject[],
+  subjects: CheckFiles[],
   pointless: AbortSignal,
 ): Promise<Map<string, Pick<Observed, 'without' | 'onCaught'>> | undefined> {
   const { repository } = context;
@@ -27,7 +28,7 @@ export async function seeThemFail(
     const files = ids.map((id) => tip.checks.get(id)!);
     const result = await runWithout(context, step, `${step}-without-${jobs++}`, testbed, files, pointless);
     isCutShort ||= !result;
-    return files.map((file) => (result?.kind === 'ran' ? result.results.find((one) => one.file === file) : undefined));
+    return files.map((file) => resultsOf(result).find((one) => one.file === file));
   };
   const tryOn = async (commit: string | undefined, ids: string[]): Promise<void> => {
     const results = await run(commit, ids);

@@ -1,9 +1,9 @@
 /** Notify commands and git's filters run outside the sandbox, so no session may change a file that one of them runs. */
 import { posix } from 'node:path';
+import { scriptsIn } from '../../project/manifest.ts';
 import { filterCommands } from '../../repo/conversions.ts';
 import type { Change, Repository } from '../../repo/repository.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { parseLine } from '../../system/json-lines.ts';
 import { wordsOf } from '../../system/text.ts';
 
 const SCRIPT = /\.(sh|bash|zsh|[cm]?[jt]s|py|rb|pl|php|awk|jq)$/;
@@ -124,8 +124,4 @@ class Reach {
     const stem = path.includes('/') ? path : path.replaceAll('.', '/');
     return [path, ...ENDINGS.map((ending) => stem + ending)];
   }
-}
-
-function scriptsIn(manifest?: Buffer): Record<string, string> {
-  return parseLine<{ scripts?: Record<string, string> }>(new TextDecoder().decode(manifest))?.scripts ?? {};
 }

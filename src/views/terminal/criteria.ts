@@ -1,4 +1,4 @@
-import { groundsOf } from '../../api/proof-words.ts';
+import { howProven } from '../../api/proof-words.ts';
 import type { FeatureStatus } from '../../api/status.ts';
 import { oneLine } from '../../system/text.ts';
 import { hang } from './layout.ts';
@@ -9,7 +9,7 @@ export function criteriaLines(feature: FeatureStatus, width: number, { indent = 
   const margin = ' '.repeat(indent);
   return (feature.criteria ?? []).flatMap((criterion) => {
     const { number, text, cases } = criterion;
-    const grounds = dim(`(${oneLine(groundsOf(criterion, feature), 400)})`);
+    const grounds = dim(`(${oneLine(howProven(criterion, feature), 400)})`);
     return [
       ...hang(`${margin}${good('✓')} ${number}: `, `${oneLine(text, 400)} ${grounds}`, width),
       ...(withCases ? cases : []).flatMap(({ name }) => hang(`${margin}     `, dim(`case ${oneLine(name)}`), width)),

@@ -1,6 +1,6 @@
 import type { Check, CheckResult, Findings } from '../../protocol/job.ts';
 import { CHECK_KINDS } from './kinds.ts';
-import type { Stand } from './stand.ts';
+import type { CheckRunner } from './runner.ts';
 import { widthFor } from './width.ts';
 
 /** A check that fails one time in five gets through this many runs on one tree in 35. */
@@ -11,18 +11,18 @@ const PATIENCE_MS = 3 * 60_000;
 
 /** Finds out when a check that has wobbled fails: at random, on an app that has been used, or beside another check. */
 export class Inquiry {
-  readonly #stand: Stand;
+  readonly #runner: CheckRunner;
   readonly #check: Check;
   #died = false;
   #output = '';
 
-  constructor(stand: Stand, check: Check) {
-    this.#stand = stand;
+  constructor(runner: CheckRunner, check: Check) {
+    this.#runner = runner;
     this.#check = check;
   }
 
   async run(others: Check[]): Promise<CheckResult> {
-    const isAlone = ({ file, alone }: Check): boolean => alone || this.#stand.asksAlone(file);
+    const isAlone = ({ file, alone }: Check): boolean => alone || this.#runner.asksAlone(file);
     const findings: Findings = { repeated: 0, fresh: 0, crowded: false, died: false };
     if (!isAlone(this.#check)) findings.repeated = await this.#series({ fresh: false });
     if (findings.repeated > 0 || isAlone(this.#check)) findings.fresh = await this.#series({ fresh: true });
@@ -49,7 +49,7 @@ export class Inquiry {
     const deadline = Date.now() + PATIENCE_MS;
     let failures = 0;
     for (let run = 0; run < (Date.now() < deadline ? RUNS : RUNS / 4) && failures < ENOUGH_FAILURES; run++) {
-      if (fresh) await this.#stand.freshApp();
+      if (fresh) await this.#runner.freshApp();
       failures += Number(await this.#fails([]));
     }
     return failures;
@@ -65,21 +65,20 @@ export class Inquiry {
 
   /** While they run, or once they are done. */
   async #failsBeside(crowd: Check[]): Promise<boolean> {
-    await this.#stand.freshApp();
+    await this.#runner.freshApp();
     return (await this.#fails(crowd)) || this.#fails([]);
   }
 
   async #fails(beside: Check[]): Promise<boolean> {
-    const { app, assignment } = this.#stand;
+    const { app, assignment } = this.#runner;
     let failed = false;
     for (const kind of CHECK_KINDS) {
       const checks = [...beside, this.#check].filter(({ file }) => kind.owns(file));
       if (checks.length === 0) continue;
-      await this.#stand.run(checks, {
+      await this.#runner.run(checks, {
         width: widthFor(checks.length),
         stopAtFailure: false,
         keep: { screenshot: false, trace: false },
-        signal: assignment.signal,
         onAttempt: ({ file, status, output }) => {
           if (file !== this.#check.file || status === 'passed') return;
           failed = true;

@@ -7,8 +7,8 @@ import { Inquiry } from './inquiry.ts';
 import { AppFailed, CannotRun } from './kind.ts';
 import { kindOf } from './kinds.ts';
 import { Replay } from './replay.ts';
+import { CheckRunner } from './runner.ts';
 import { seal } from './seal.ts';
-import { Stand } from './stand.ts';
 
 export async function runChecksJob(assignment: Assignment<ChecksJob>): Promise<ChecksResult> {
   const app = await App.for(assignment);
@@ -45,7 +45,7 @@ async function check(assignment: Assignment<ChecksJob>, app: App): Promise<Check
     workspace.noteReady();
     await workspace.switchTree(job.commit, afterStart);
   };
-  const stand = new Stand(assignment, app, async () => {
+  const runner = new CheckRunner(assignment, app, async () => {
     await app.stop();
     await workspace.switchTree(afterStart, job.commit);
     await workspace.restore();
@@ -55,8 +55,8 @@ async function check(assignment: Assignment<ChecksJob>, app: App): Promise<Check
   await start();
   const wobbler = job.checks.find(({ file }) => file === job.inquiry);
   const results = wobbler
-    ? [await new Inquiry(stand, wobbler).run(job.checks.filter((other) => other !== wobbler))]
-    : await new Replay(stand, job).run(job.checks);
+    ? [await new Inquiry(runner, wobbler).run(job.checks.filter((other) => other !== wobbler))]
+    : await new Replay(runner, job).run(job.checks);
   refuseTampering();
   return { kind: 'ran', results };
 }

@@ -5,7 +5,7 @@ import { projectCheck } from '../../protocol/layout.ts';
 import { tail } from '../../system/text.ts';
 import type { CheckAttempt, CheckRun } from './kind.ts';
 import { CHECK_KINDS } from './kinds.ts';
-import type { Stand } from './stand.ts';
+import type { CheckRunner } from './runner.ts';
 import { busyMs, widthFor } from './width.ts';
 
 const MOST_EVIDENCE = 6;
@@ -19,7 +19,7 @@ export interface ReplayOptions {
 
 /** Runs checks against one app, and gives each failure its chance alone before it counts. */
 export class Replay {
-  readonly #stand: Stand;
+  readonly #runner: CheckRunner;
   readonly #options: ReplayOptions;
   readonly #results = new Map<string, CheckResult>();
   readonly #signal: AbortSignal;
@@ -28,16 +28,16 @@ export class Replay {
   #isSpoiled = false;
   #evidenceSent = 0;
 
-  constructor(stand: Stand, options: ReplayOptions) {
-    this.#stand = stand;
+  constructor(runner: CheckRunner, options: ReplayOptions) {
+    this.#runner = runner;
     this.#options = options;
-    this.#signal = stand.assignment.signal;
+    this.#signal = runner.assignment.signal;
   }
 
   async run(given: Check[]): Promise<CheckResult[]> {
-    const asking = new Set(given.map(({ file }) => file).filter((file) => this.#stand.asksAlone(file)));
+    const asking = new Set(given.map(({ file }) => file).filter((file) => this.#runner.asksAlone(file)));
     const checks = given.map((check) => (asking.has(check.file) ? { ...check, alone: true } : check));
-    const project = checks.filter(({ file }) => file === projectCheck(this.#stand.assignment.job.checksFolder));
+    const project = checks.filter(({ file }) => file === projectCheck(this.#runner.assignment.job.checksFolder));
     const first = checks.filter((check) => check.first);
     const rest = checks.filter((check) => !check.first && !project.includes(check));
     const crowd = rest.filter((check) => !check.last && !check.alone);
@@ -46,11 +46,11 @@ export class Replay {
     const pictured = [...this.#results.values()];
     await this.#inTurn(this.#takeBack(first.filter((check) => check.twice)));
     // The project's own suite was written to have the app and its database to itself, and may well wipe them.
-    const isServing = this.#stand.app.state.kind === 'serving';
+    const isServing = this.#runner.app.state.kind === 'serving';
     await this.#inTurn(project.map((check) => ({ ...check, alone: check.alone || isServing })));
 
     const again = this.#takeBack(crowd.length > 0 ? first.filter((check) => check.last && !check.alone) : []);
-    if (first.length > 0 && crowd.length > 0 && !this.#stopped) await this.#stand.freshApp();
+    if (first.length > 0 && crowd.length > 0 && !this.#stopped) await this.#runner.freshApp();
     await this.#timed(crowd);
     await this.#inTurn([...again, ...rest.filter((check) => !crowd.includes(check))]);
 
@@ -89,7 +89,7 @@ export class Replay {
   }
 
   async #freshApp(): Promise<void> {
-    await this.#stand.freshApp();
+    await this.#runner.freshApp();
     this.#isSpoiled = false;
   }
 
@@ -100,17 +100,17 @@ export class Replay {
       options,
     );
     for (const check of checks.filter(({ alone }) => alone)) {
-      if (!this.#stopped) await this.#stand.freshApp();
+      if (!this.#stopped) await this.#runner.freshApp();
       await this.#together([check], options);
     }
   }
 
   async #together(checks: Check[], { screenshot = false } = {}): Promise<void> {
-    const { app } = this.#stand;
+    const { app } = this.#runner;
     for (const kind of CHECK_KINDS) {
       const pending = new Map(checks.filter(({ file }) => kind.owns(file)).map((check) => [check.file, check]));
       while (pending.size > 0 && !this.#stopped) {
-        if (this.#isSpoiled) await this.#stand.freshApp();
+        if (this.#isSpoiled) await this.#runner.freshApp();
         const alone = app.fresh && pending.size === 1;
         const failures: [Check, CheckAttempt][] = [];
         let latest: Check | undefined;
@@ -143,12 +143,12 @@ export class Replay {
     // These runs end at the first case that fails, so the others are known from the first run.
     const { cases } = failure;
     for (; retries > 0; retries--) {
-      await this.#stand.freshApp();
+      await this.#runner.freshApp();
       let attempt: CheckAttempt | undefined;
       const keep = { screenshot: Boolean(check.first), trace: !traced };
       await this.#execute([check], keep, (latest) => (attempt = latest), true);
       if (!attempt) return;
-      this.#isSpoiled = Boolean(check.alone) || (await this.#stand.app.hasDied());
+      this.#isSpoiled = Boolean(check.alone) || (await this.#runner.app.hasDied());
       if (attempt.status === 'passed')
         return this.#record(attempt, appDied ? 'died' : failedAlone ? 'flaky' : 'collides');
       failure = traced ??= attempt;
@@ -156,7 +156,7 @@ export class Replay {
     }
 
     this.#failed = true;
-    const said = failure.status === 'failed' && this.#stand.app.output();
+    const said = failure.status === 'failed' && this.#runner.app.output();
     this.#record({
       ...failure,
       cases,
@@ -171,11 +171,11 @@ export class Replay {
     stopAtFailure = this.#options.failFast,
   ): Promise<void> {
     const { width = widthFor(checks.length) } = this.#options;
-    return this.#stand.run(checks, { width, stopAtFailure, keep, signal: this.#signal, onAttempt });
+    return this.#runner.run(checks, { width, stopAtFailure, keep, onAttempt });
   }
 
   #record({ attachments, ...attempt }: CheckAttempt, quirk?: CheckResult['quirk']): void {
-    const { job, emit } = this.#stand.assignment;
+    const { job, emit } = this.#runner.assignment;
     const shown = attachments.slice(-MOST_EVIDENCE);
     const pictures = attempt.cases.flatMap(({ picture }) => picture ?? []).slice(0, MOST_PICTURES);
     const names = new Map<string | undefined, string>();

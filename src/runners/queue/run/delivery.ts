@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Job, JobEvent } from '../../../protocol/job.ts';
-import { parseLine } from '../../../system/json-lines.ts';
+import { parseJson } from '../../../system/json-lines.ts';
 import { oneLine } from '../../../system/text.ts';
 import { STOP_GRACE_MS, type Piece } from '../protocol.ts';
 import { endedBy, type Result } from '../results.ts';
@@ -77,7 +77,7 @@ export class Delivery {
   }
 
   #read(text: string): void {
-    const line = lineSchema.safeParse(parseLine(text)).data;
+    const line = lineSchema.safeParse(parseJson(text)).data;
     if (!line) return;
     if ('event' in line) {
       if (line.event.type === 'assigned') line.event.machine = this.#machine = oneLine(line.event.machine, 60);

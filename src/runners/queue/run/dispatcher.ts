@@ -2,7 +2,7 @@ import { Queue } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Job } from '../../../protocol/job.ts';
 import { messageOf } from '../../../system/errors.ts';
-import { parseLine } from '../../../system/json-lines.ts';
+import { parseJson } from '../../../system/json-lines.ts';
 import {
   inboxKey,
   ORDERS_MS,
@@ -122,7 +122,7 @@ export class Dispatcher {
     for (;;) {
       const entries = (await this.#reader.xread('COUNT', 64, 'BLOCK', READ_MS, 'STREAMS', key, 0))?.[0]?.[1] ?? [];
       for (const [, [field, value = '']] of entries) {
-        const piece = pieceSchema.safeParse(parseLine(value)).data;
+        const piece = pieceSchema.safeParse(parseJson(value)).data;
         if (piece) this.#deliveries.get(piece.delivery)?.receive(piece);
         else if (field === 'gone') this.#deliveries.get(value)?.orphan();
       }

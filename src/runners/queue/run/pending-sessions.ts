@@ -1,7 +1,7 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfThere } from '../../../system/files.ts';
-import { parseLine } from '../../../system/json-lines.ts';
+import { parseJson } from '../../../system/json-lines.ts';
 
 /** A session whose tree has not come home. */
 export interface PendingSession {
@@ -25,7 +25,7 @@ export class PendingSessions {
 
   constructor(folder: string) {
     this.#file = join(folder, 'queue.json');
-    const stored = parseLine<Contents>(readIfThere(this.#file));
+    const stored = parseJson<Contents>(readIfThere(this.#file));
     this.#contents = stored ?? { runs: [], sessions: [] };
   }
 

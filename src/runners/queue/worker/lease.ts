@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { parseLine } from '../../../system/json-lines.ts';
+import { parseJson } from '../../../system/json-lines.ts';
 import { LOCK_MS, ORDERS_MS, ordersKey, ordersSchema } from '../protocol.ts';
 import { repeat } from '../waiting.ts';
 
@@ -46,7 +46,7 @@ export class ExecutionLease {
   }
 
   async #look(): Promise<void> {
-    const orders = ordersSchema.safeParse(parseLine((await this.#redis.get(ordersKey(this.#run))) ?? '')).data;
+    const orders = ordersSchema.safeParse(parseJson((await this.#redis.get(ordersKey(this.#run))) ?? '')).data;
     if (this.signal.aborted) return;
     this.#silence.refresh();
     if (!orders) {

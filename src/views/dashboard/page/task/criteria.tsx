@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { NOT_SPLIT } from '../../../../api/proof-words.ts';
 import type { Seen } from '../../../../model/task/parts.ts';
 import { criteriaIn } from '../../../../protocol/cases.ts';
+import { whereTried } from '../../../../protocol/red.ts';
 import type { FeatureRow } from '../../overview.ts';
 import type { TaskDetail } from '../../task.ts';
 import { evidenceUrl } from '../client.ts';
@@ -16,7 +17,7 @@ const WITHOUT = { failed: 'Failed', passed: 'Passed too', empty: 'Not reached' }
 export function Criteria({ task, row }: { task: TaskDetail; row: FeatureRow }): ReactNode {
   const criteria = row.criteria ?? task.criteria.map((text) => ({ text, cases: [], verdict: undefined }));
   const verdicts = row.judged?.filter((text) => !row.criteria || criteriaIn(text).length === 0) ?? [];
-  const where = row.proof?.against === 'blank' ? 'against a blank app' : 'without the work';
+  const where = whereTried(row.proof?.against === 'blank');
   return (
     <Card title="Criteria" aside={row.state === 'passing' && !row.criteria && NOT_SPLIT}>
       {criteria.length === 0 && <p className="muted">The plan lists none.</p>}

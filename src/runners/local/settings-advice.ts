@@ -33,7 +33,7 @@ export interface Failure {
   emptySubmodules: string[];
 }
 
-export async function lacksOf(failure: Failure): Promise<string[]> {
+export async function adviceFor(failure: Failure): Promise<string[]> {
   const { repository, sandbox, settings, env, folder, output } = failure;
   const [script = ''] = (await repository.whole.read([`${failure.commit}:${toRoot(folder, INIT_FILE)}`])).map((blob) =>
     blob?.toString(),

@@ -7,7 +7,7 @@ import { AppFailed, heldTo, type CheckAttempt, type CheckRun } from './kind.ts';
 import { kindOf } from './kinds.ts';
 
 /** An app, and the means to run checks against it. */
-export class Stand {
+export class CheckRunner {
   readonly assignment: Assignment;
   readonly app: App;
   readonly #restart: () => Promise<void>;
@@ -30,14 +30,18 @@ export class Stand {
   }
 
   /** Runs checks of one kind once. Some may go without an attempt, as when another of them cannot be loaded. */
-  async run(
-    checks: Check[],
-    how: Pick<CheckRun, 'width' | 'stopAtFailure' | 'keep' | 'signal' | 'onAttempt'>,
-  ): Promise<void> {
+  async run(checks: Check[], how: Pick<CheckRun, 'width' | 'stopAtFailure' | 'keep' | 'onAttempt'>): Promise<void> {
     const byFile = new Map(checks.map((check) => [check.file, check]));
     const onAttempt = (attempt: CheckAttempt): void => how.onAttempt(heldTo(byFile.get(attempt.file)!, attempt));
     const { assignment, app } = this;
     app.fresh = false;
-    await kindOf(checks[0]!.file).run({ ...how, assignment, app, files: [...byFile.keys()], onAttempt });
+    await kindOf(checks[0]!.file).run({
+      ...how,
+      assignment,
+      app,
+      signal: assignment.signal,
+      files: [...byFile.keys()],
+      onAttempt,
+    });
   }
 }

@@ -4,7 +4,7 @@ import type { Tested } from '../../model/task/blame.ts';
 import type { Check, JobEvent } from '../../protocol/job.ts';
 
 /** Offers a batch to sessions as `context.ahead`, from the moment that its own checks have passed until its verdict. */
-export class Prospect {
+export class AheadOffer {
   /** Its candidates and those before it. It never settles for a batch that is not offered. */
   readonly promising: Promise<string[]>;
   readonly #context: Context;
