@@ -9,6 +9,7 @@ const SKILL = '.claude/skills/pawl/SKILL.md';
 
 test('pawl skill writes the skill for Claude Code and for others, and keeps one that was edited', async () => {
   const p = project({ features: ['a'] });
+  p.env.PATH = p.home;
   expect((await p.pawl('skill')).stdout).toContain('npm link');
   expect(p.read(SKILL)).toMatch(/^---\nname: pawl\ndescription: /);
   expect(p.read('.agents/skills/pawl/SKILL.md')).toBe(p.read(SKILL));
