@@ -46,7 +46,8 @@ export async function promptFor(input: PromptInput): Promise<string> {
 
 function guideSections(files: string[], guides: string[]): Section[] {
   const distinct = guides.map((text, index) => (guides.indexOf(text) === index ? text : ''));
-  const room = ROOM.guide / Math.max(1, distinct.filter(Boolean).length);
+  const fits = distinct.join('').length <= ROOM.wholeGuide;
+  const room = fits ? Infinity : ROOM.guide / distinct.filter(Boolean).length;
   return distinct.map((text, index) => {
     const file = files[index]!;
     return [file, text.length > room ? `${head(text, room)}\n\nRead the rest of ${file} before you start.` : text];

@@ -123,6 +123,12 @@ test('a prompt of 150 KB arrives whole, and an agent need not read it', async ()
   expect(Number(p.outputs()[0])).toBeGreaterThan(150_000);
 });
 
+test('a guide of a usual length is not cut', async () => {
+  const p = project({ features: ['a'], files: { 'AGENTS.md': `${'Be brief. '.repeat(500)}The last rule.` } });
+  await p.pawl('run', ...agent());
+  expect(p.prompts()).toEqual([expect.stringContaining('The last rule.'), expect.stringContaining('The last rule.')]);
+});
+
 test('the prompt stays under 10 KB for 1,000 features and 300 KB of notes', async () => {
   const others = Array.from({ length: 999 }, (_, index) => ({ id: `f${index}`, passes: true }));
   const notes = others.map(({ id }) => `## ${id}: Feature ${id}\n${`Note on ${id}. `.repeat(22)}\n`).join('\n');

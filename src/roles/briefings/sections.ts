@@ -13,7 +13,9 @@ import { head, oneLine } from '../../system/text.ts';
 
 /** In characters. What is cut is still in the workspace, for an agent that wants more. */
 export const ROOM = {
-  guide: 2500,
+  /** An agent reads the whole of a guide that is cut, which takes a turn. So one of a usual length is not cut at all. */
+  wholeGuide: 6000,
+  guide: 2000,
   notes: 1200,
   dependencyNotes: 900,
   failure: 2200,
