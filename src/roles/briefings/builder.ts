@@ -67,7 +67,7 @@ export function builderBriefing(input: PromptInput): Section[] {
       dependencyNotes.map((note) => head(note, ROOM.dependencyNotes / dependencyNotes.length)).join('\n\n'),
     ],
     ['Recent notes', recentNotes],
-    ['Notes of the earlier session', work && tail(work.notes, ROOM.notes)],
+    ['Notes of the earlier session, which Pawl will file with yours', work && tail(work.notes, ROOM.notes)],
     [
       'Work in progress',
       work?.resumable && 'An earlier session was cut short. Its work is in this tree: go on from there.',
