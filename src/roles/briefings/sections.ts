@@ -21,7 +21,7 @@ export const ROOM = {
   failure: 2200,
   note: 500,
   leftOut: 1600,
-  sharedSteps: 2500,
+  sharedSteps: 5000,
   otherText: 3000,
   check: 3000,
   diff: 5000,
