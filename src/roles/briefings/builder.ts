@@ -19,7 +19,7 @@ export function builderBriefing(input: PromptInput): Section[] {
       !isFinished(project, other) &&
       (busy.has(other.id) || state.tasks.get(other.id)?.next === 'submit'),
   );
-  const recentNotes = tail(project.notes.trim(), ROOM.notes);
+  const recentNotes = tail(project.notes.trim(), ROOM.notes).replace(/^….*\n/, '…\n');
   const dependencyNotes = (feature?.dependsOn ?? [])
     .slice(0, 3)
     .flatMap((other) => noteOf(project, other) ?? [])
