@@ -10,8 +10,18 @@ import { messageOf, UserError } from '../../system/errors.ts';
 import { oneLine, plain } from '../../system/text.ts';
 import type { Flags } from '../flags.ts';
 
+/** Agents cut the middle out of a command's output that is much longer. */
+const LONGEST_PRINTED = 28_000;
+
 export async function promptCommand(session: string): Promise<void> {
-  console.log(plain(await new AttachedSession(session).prompt()));
+  printPrompt(session, await new AttachedSession(session).prompt());
+}
+
+export function printPrompt(session: string, prompt: string): void {
+  if (prompt.length <= LONGEST_PRINTED) return console.log(plain(prompt));
+  const file = join(offerFolder(session, process.env), 'prompt.md');
+  writeFileSync(file, plain(prompt));
+  console.log(`Your prompt is too long to print. Read all of this file, and do what it says:\n${file}`);
 }
 
 export async function execCommand(session: string, command: string[]): Promise<void> {

@@ -97,3 +97,10 @@ test('all of it works over MCP', async () => {
   expect(JSON.parse((await call('next')).content[0].text).state).toBe('done');
   expect((await run.done).status).toBe(0);
 });
+
+test('a prompt that an agent would cut is saved as a file', async () => {
+  const p = project({ features: ['a'], files: { '.pawl/coder.md': 'Mind the gap. '.repeat(3000) } });
+  attach(p);
+  const file = (await p.pawl('next')).stdout.trim().split('\n').at(-1);
+  expect(readFileSync(file, 'utf8')).toMatch(/Your workspace is[^]*Mind the gap[^]*Your last command is/);
+});
