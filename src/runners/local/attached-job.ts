@@ -23,6 +23,8 @@ export class AttachedJob {
   readonly attachment: Attachment;
   readonly #options: AttachedJobOptions;
 
+  #isTaken = false;
+
   constructor(options: AttachedJobOptions) {
     const session = `${options.job.role}-${randomBytes(3).toString('hex')}`;
     this.attachment = { session, key: randomUUID(), socket: join(options.slot.temporary, 'attached') };
@@ -32,9 +34,9 @@ export class AttachedJob {
   hear(message: FromWorker): void {
     const { slot } = this.#options;
     if (message.type === 'listening') this.#offer();
-    if (message.type === 'event' && message.event.type === 'agent-started') slot.lend();
-    if (message.type === 'result' && 'ending' in message.result && message.result.ending.kind === 'finished')
-      slot.takeBack();
+    this.#isTaken ||= message.type === 'event' && message.event.type === 'agent-started';
+    if (message.type !== 'result' || !('ending' in message.result)) return;
+    if (!this.#isTaken || message.result.ending.kind === 'finished') slot.takeBack();
   }
 
   close(): void {
@@ -43,12 +45,14 @@ export class AttachedJob {
 
   /** The socket is first moved to where the job can neither reach it nor put another in its place. */
   #offer(): void {
-    const { job, worker, provisions, watcher, sandbox, env } = this.#options;
+    const { job, slot, worker, provisions, watcher, sandbox, env } = this.#options;
     const { session, key, socket: inside } = this.attachment;
     const socket = join(sandbox.folder, session);
     if (existsSync(inside)) renameSync(inside, socket);
     if (!lstatSync(socket, { throwIfNoEntry: false })?.isSocket()) return void worker.kill();
     const { root, workspace } = provisions;
+    // Before anyone can take it, in case the run is killed before it hears of that.
+    slot.lend();
     saveOffer({ session, key, socket, role: job.role, feature: job.feature, root, workspace }, env);
     watcher.emit({ type: 'offered', session });
   }
