@@ -22,7 +22,6 @@ interface AttachedJobOptions extends Shared {
 export class AttachedJob {
   readonly attachment: Attachment;
   readonly #options: AttachedJobOptions;
-
   #isTaken = false;
 
   constructor(options: AttachedJobOptions) {

@@ -6,7 +6,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { checksOf, CLI, project, until } from '../../support/project.ts';
-import { attach, take } from './support.ts';
+import { attach, take, untilOffered } from './support.ts';
 
 const PAGE = `<title>Teal</title><button onclick='this.textContent = "Pressed"'>Press</button>`;
 const SERVER = `require('http').createServer((_, reply) => reply.setHeader('content-type', 'text/html').end(${JSON.stringify(PAGE)})).listen(process.env.PORT)`;
@@ -85,6 +85,7 @@ test('all of it works over MCP', async () => {
   onTestFinished(() => client.close());
   const call = (name, input = {}) => client.callTool({ name, arguments: input });
 
+  await untilOffered(p);
   const { session, prompt } = JSON.parse((await call('next')).content[0].text);
   expect((await call('prompt', { session })).content[0].text).toBe(prompt);
   expect(await call('exec', { session, command: 'touch a.txt; echo made; false' })).toMatchObject({
@@ -101,6 +102,7 @@ test('all of it works over MCP', async () => {
 test('a prompt that an agent would cut is saved as a file', async () => {
   const p = project({ features: ['a'], files: { '.pawl/coder.md': 'Mind the gap. '.repeat(3000) } });
   attach(p);
+  await untilOffered(p);
   const file = (await p.pawl('next')).stdout.trim().split('\n').at(-1);
   expect(readFileSync(file, 'utf8')).toMatch(/Your workspace is[^]*Mind the gap[^]*Your last command is/);
 });

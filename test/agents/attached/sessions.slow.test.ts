@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { AttachedSession, next } from '../../../dist/index.js';
 import { agent, checksOf, CLI, HONEST, project, until } from '../../support/project.ts';
-import { ask, attach, take } from './support.ts';
+import { ask, attach, take, untilOffered } from './support.ts';
 
 const oneFeature = () => project({ features: ['a'], files: checksOf('a') });
 
@@ -48,6 +48,7 @@ test('it may have some roles only, and works through the library', async () => {
   const settings = { agentCommand: HONEST, reviews: 0, roles: { tester: { agent: 'attached' } } };
   const p = project({ features: ['a'], settings });
   const run = p.start('run');
+  await untilOffered(p);
   const { role, session } = await next({ projectDir: p.dir, environment: p.env });
   const attached = new AttachedSession(session, p.env);
   expect(role).toBe('tester');
@@ -90,6 +91,7 @@ test('its word is not taken, and a report reaches the person', async () => {
 test('of several agents that ask at once, no two get one session', async () => {
   const p = project({ features: ['a', 'b'], files: checksOf('a', 'b') });
   attach(p, '-j', '2');
+  await untilOffered(p);
   const stop = new AbortController();
   const { signal } = stop;
   const asking = Array.from({ length: 5 }, () => next({ projectDir: p.dir, environment: p.env, wait: 60_000, signal }));
@@ -124,6 +126,7 @@ test('an abandoned session comes back with its work and no charge, and its agent
   first.write('a.txt', 'half');
 
   const second = await take(p);
+  void second.sh('sleep 60');
   first.write('late.txt', '');
   expect(readFileSync(join(second.workspace, 'a.txt'), 'utf8')).toBe('half');
   for (const late of await Promise.all([first.sh('true'), first.done()]))
@@ -136,10 +139,10 @@ test('an abandoned session comes back with its work and no charge, and its agent
 
 test('one that only edits files, or runs one long command, is not abandoned', async () => {
   const p = oneFeature();
-  const run = attach(p, '--idle-timeout', '3s');
+  const run = attach(p, '--idle-timeout', '4s');
   const coder = await take(p);
-  for (let edits = 0; edits < 16; edits++) await sleep(250, coder.write('a.txt', `${edits}`));
-  await coder.sh('sleep 4');
+  for (let edits = 0; edits < 20; edits++) await sleep(250, coder.write('a.txt', `${edits}`));
+  await coder.sh('sleep 5');
   await coder.done();
   expect([(await run.done).status, p.sessions()]).toEqual([0, ['coder a 1']]);
 });
@@ -163,6 +166,7 @@ test('a killed run is said to be so, and the same command goes on with the work'
   const killed = attach(p);
   const first = await take(p);
   first.write('a.txt', 'half');
+  await until(() => p.events('agent-started').length > 0);
   killed.child.kill('SIGKILL');
   await killed.done;
   expect(await ask(p, '--wait', '0s')).toEqual({ state: 'stopped', message: expect.stringContaining('killed') });
