@@ -63,7 +63,7 @@ test('a run in the background, on another branch, is found from the checkout', a
     status: 0,
     stdout: expect.stringContaining('in the background'),
   });
-  const coder = await take(p);
+  const coder = await take(p, { started: true });
   coder.write('a.txt', 'built');
   await coder.done();
   expect(await ask(p)).toEqual({ state: 'done', message: expect.stringContaining('pawl pr --branch work') });

@@ -18,8 +18,8 @@ export const untilOffered = (p) =>
   });
 
 /** Takes the next session, and offers what an agent would do in it. */
-export async function take(p) {
-  await untilOffered(p);
+export async function take(p, { started = false } = {}) {
+  if (!started) await untilOffered(p);
   const taken = await ask(p);
   expect(taken, JSON.stringify(taken)).toMatchObject({ state: 'session' });
   return {
