@@ -97,7 +97,7 @@ export type TaskEvent =
   | { type: 'tests-compared'; step: string; task: string; comparison: Comparison }
   | { type: 'tests-accepted'; step: string; task: string; digest: string; text: string }
   /** The gate is green, but the coder has read every case of these checks. */
-  | { type: 'second-look-due'; step: string; task: string; checks: string[] }
+  | { type: 'second-look-due'; step: string; task: string; checks: string[]; green: string }
   /** `repairs` are there if the tester added cases. */
   | { type: 'looked-again'; step: string; task: string; checks: string[]; repairs?: Repairs }
   /** The checks were at fault. `refunded` says why the attempts were charged that now are not. */

@@ -1,6 +1,9 @@
 /** Skips the checks whose result is known already. */
+import { basename } from 'node:path';
 import type { CheckRequest } from '../engine/checker.ts';
 import type { Context } from '../engine/context.ts';
+import { isPlanning } from '../model/chores.ts';
+import { suiteOf } from '../model/suite.ts';
 import type { Tested } from '../model/task/blame.ts';
 import { loadProject } from '../project/load.ts';
 import { isPassing, isSessionsCheck, type Project } from '../project/project.ts';
@@ -9,16 +12,20 @@ import { BRIEF_FILE, NOTES_FILE, PROMPTS_FOLDER, PROOFS_FOLDER, SETTINGS_FILE } 
 import { isTestSettings } from '../protocol/test-files.ts';
 import { isInside } from '../system/files.ts';
 
-/** Leaves out the features' checks that passed at the commit `green`, if `tip` differs from it only on paper. */
+/**
+ * Leaves out the features' checks that passed at the commit `green`, if `tip` differs from it only on paper, and in the
+ * checks that are `revised`. Those stay.
+ */
 export async function withoutKnown(
   { repository, settings, head }: Context,
   green: string | undefined,
   tip: Project,
   checks: Check[],
+  revised: string[] = [],
 ): Promise<Check[]> {
   const isHead = green === head.project.commit;
   if (!green || checks.length === 0 || !(isHead || (await repository.resolve(green)))) return checks;
-  const papers = [tip.planFile, NOTES_FILE, BRIEF_FILE];
+  const papers = [tip.planFile, NOTES_FILE, BRIEF_FILE, ...revised];
   const changed = (await repository.changes(green, tip.commit)).map(({ path }) => path);
   if (!changed.every((path) => papers.includes(path) || isInside(path, PROOFS_FOLDER))) return checks;
 
@@ -27,13 +34,22 @@ export async function withoutKnown(
     ![...papers, SETTINGS_FILE, PROMPTS_FOLDER].some((other) => isInside(path, other)) &&
     !path.endsWith('.md') &&
     (!isTestSettings(path) || isInside(path, tip.checksFolder));
-  const names = changed.filter((path) => papers.includes(path)).map((path) => path.split('/').at(-1)!);
+  // An import may leave out a spec's extension.
+  const names = changed.filter((path) => papers.includes(path)).map((path) => basename(path, '.ts'));
   if ((await repository.filesWith(tip.commit, names)).some(isReader)) return checks;
 
   const before = isHead ? head.project : await loadProject(repository, green, settings);
   const passed = (before.plan?.features ?? []).filter((feature) => isPassing(before, feature));
   const known = new Set(passed.map(({ id }) => before.checks.get(id)));
-  return checks.filter(({ file }) => !known.has(file));
+  return checks.filter(({ file }) => !known.has(file) || revised.includes(file));
+}
+
+/** What the gate has to run. After a second look, it has seen the same code pass all but the checks that were looked at. */
+export async function checksForGate(context: Context, { tip, members }: Tested): Promise<Check[]> {
+  const suite = suiteOf(tip, context.state, members);
+  if (members.every(({ id }) => isPlanning(id))) return withoutKnown(context, context.state.audited, tip, suite);
+  const revised = members.flatMap(({ check, task }) => [check ?? [], task.secondLook.done].flat());
+  return withoutKnown(context, members[0]!.task.secondLook.green, tip, suite, revised);
 }
 
 /**

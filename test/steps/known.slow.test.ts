@@ -40,6 +40,21 @@ test('a failure that its coder was shown is not replayed before the ruling', asy
   expect(runs.slice(runs.indexOf('dispute'))).toEqual(['dispute', 'ruling']);
 });
 
+test.each([
+  ['only the check that was looked at is run again', '', []],
+  ['so is the rest, if one of them names that check', '# See b.sh', ['a']],
+])('after a second look, %s', async (_, remark, others) => {
+  const { runs, settings, says } = await counted();
+  const files = { 'checks/a.sh': `${says('a')} ${remark}` };
+  const p = project({ features: [{ id: 'a', passes: true }, 'b'], files, settings });
+  const script = `is coder b 1 && { touch draft; exit; }
+    [ "$PAWL_SECOND_LOOK" ] && { ${says('look')}; echo 'test -s b.txt' >> checks/b.sh; exit; }`;
+  expect((await p.pawl('run', ...agent(script))).status).toBe(0);
+  expect(p.read('checks/b.sh')).toContain('test -s');
+  // The last run is the audit before Done.
+  expect(runs.slice(runs.indexOf('look') - 1)).toEqual(['a', 'look', ...others, 'a']);
+});
+
 const claims = (count) => Array.from({ length: count }, (_, index) => ({ id: `c${index}`, passes: true }));
 const built = (count) => Object.fromEntries(claims(count).map(({ id }) => [`${id}.txt`, '']));
 

@@ -43,12 +43,12 @@ export function redIn(result: CheckedResult): Red | undefined {
 }
 
 /** What keeps a green tree from landing, if anything does. */
-export function afterGreen({ step, members }: Tested, state: State): EventBody[] | undefined {
+export function afterGreen({ step, tip, members }: Tested, state: State): EventBody[] | undefined {
   // The person may have skipped a feature while it was being tested.
   if (members.some(({ id }) => state.tasks.get(id)?.skipped ?? !state.tasks.has(id))) return [];
   const read = members.filter((member) => member.read.length > 0);
   return read.length > 0
-    ? read.map(({ id, read: checks }) => ({ type: 'second-look-due', step, task: id, checks }))
+    ? read.map(({ id, read: checks }) => ({ type: 'second-look-due', step, task: id, checks, green: tip.commit }))
     : undefined;
 }
 

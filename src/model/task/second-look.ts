@@ -29,6 +29,7 @@ export function applyToSecondLook({ secondLook, draft, work }: Task, event: Even
       return forget(event.checks);
     case 'second-look-due':
       secondLook.dueFor = work?.commit;
+      secondLook.green = event.green;
       return;
     case 'looked-again':
       secondLook.done = [...new Set([...secondLook.done, ...event.checks])];

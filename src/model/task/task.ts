@@ -91,6 +91,8 @@ export interface SecondLook {
   owed: Caught;
   /** The commit of the work that has passed the gate, and now waits for the tester. */
   dueFor?: string;
+  /** The commit that passed the gate with that work. */
+  green?: string;
   /** The checks that have had one. */
   done: string[];
 }

@@ -1,7 +1,5 @@
 import type { Context } from '../../engine/context.ts';
-import { isPlanning } from '../../model/chores.ts';
 import type { EventBody } from '../../model/events.ts';
-import { suiteOf } from '../../model/suite.ts';
 import { afterGreen, afterStaleProofs, redIn, type Tested } from '../../model/task/blame.ts';
 import { needOf } from '../../model/task/next.ts';
 import { provenAt } from '../../model/task/proof.ts';
@@ -11,7 +9,7 @@ import type { Project } from '../../project/project.ts';
 import type { CheckResult } from '../../protocol/job.ts';
 import { resultsOf } from '../../protocol/results.ts';
 import { bothOf } from '../../system/promises.ts';
-import { checkCandidates, withoutKnown } from '../known.ts';
+import { checkCandidates, checksForGate } from '../known.ts';
 import { findingOn } from '../planning.ts';
 import { AheadOffer } from './ahead-offer.ts';
 import { buildBatch, requestFor, type Batch, type BatchMember } from './batch.ts';
@@ -89,10 +87,7 @@ export class MergeQueue {
     void ahead.held.then((held) => held || (pointless.abort(), offer.end()));
 
     const tested: Tested = { step, base, tip, members };
-    const suite = suiteOf(tip, context.state, members);
-    const checks = members.every(({ id }) => isPlanning(id))
-      ? await withoutKnown(context, context.state.audited, tip, suite)
-      : suite;
+    const checks = await checksForGate(context, tested);
     const { works, ...request } = requestFor(tested);
     // What a batch ahead installed is not this one's to trust.
     const trusted = base.commit === context.head.project.commit ? works : undefined;
