@@ -57,21 +57,28 @@ const openai = {
     tools: isScripting(body) ? ['exec_command'] : (body.tools ?? []).flatMap(({ name }) => name ?? []),
     results: body.input.filter(({ type }) => type?.endsWith('_call_output')).map(({ output }) => textOf(output)),
   }),
-  write({ text, tool, input, tokens }, { model, scripting }) {
-    const id = newId('item');
-    const call = scripting
-      ? { type: 'custom_tool_call', name: 'exec', input: scriptFor(tool, input) }
-      : { type: 'function_call', name: tool, arguments: JSON.stringify(input) };
-    const item = tool
-      ? { id, call_id: newId('call'), ...call }
-      : { id, type: 'message', role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] };
+  write({ text, tool, input, tokens, others = [] }, { model, scripting }) {
+    const callOf = (one) => ({
+      call_id: newId('call'),
+      ...(scripting
+        ? { type: 'custom_tool_call', name: 'exec', input: scriptFor(one.tool, one.input) }
+        : { type: 'function_call', name: one.tool, arguments: JSON.stringify(one.input) }),
+    });
+    const items = tool
+      ? [{ tool, input }, ...others].map(callOf)
+      : [{ type: 'message', role: 'assistant', content: [{ type: 'output_text', text, annotations: [] }] }];
     const response = { id: newId('resp'), created_at: 0, model };
     const usage = { input_tokens: tokens, output_tokens: 0, total_tokens: tokens };
     return [
       { type: 'response.created', response },
-      { type: 'response.output_item.added', output_index: 0, item: { ...item, ...(!tool && { content: [] }) } },
-      ...(tool ? [] : [{ type: 'response.output_text.delta', item_id: id, output_index: 0, delta: text }]),
-      { type: 'response.output_item.done', output_index: 0, item: { ...item, status: 'completed' } },
+      ...items.flatMap((item, output_index) => {
+        const id = newId('item');
+        return [
+          { type: 'response.output_item.added', output_index, item: { id, ...item, ...(!tool && { content: [] }) } },
+          ...(tool ? [] : [{ type: 'response.output_text.delta', item_id: id, output_index, delta: text }]),
+          { type: 'response.output_item.done', output_index, item: { id, ...item, status: 'completed' } },
+        ];
+      }),
       { type: 'response.completed', response: { ...response, usage } },
     ];
   },
@@ -86,8 +93,9 @@ const google = {
       .flatMap(({ parts }) => parts)
       .flatMap(({ functionResponse }) => (functionResponse ? JSON.stringify(functionResponse.response) : [])),
   }),
-  write({ text, tool, input, tokens }) {
-    const parts = [tool ? { functionCall: { name: tool, args: input } } : { text }];
+  write({ text, tool, input, tokens, others = [] }) {
+    const calls = [{ tool, input }, ...others].map((one) => ({ functionCall: { name: one.tool, args: one.input } }));
+    const parts = tool ? calls : [{ text }];
     return [
       {
         candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],

@@ -27,7 +27,7 @@ export const shell = (command) => (call) => {
   return use(name, SHELLS[name](command));
 };
 
-/** Several calls in one turn. Only Anthropic's dialect writes them. */
+/** Several calls in one turn. */
 export const together =
   (first, ...others) =>
   async (call) => ({

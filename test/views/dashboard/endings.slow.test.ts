@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { fakeGitHub } from '../../support/github.ts';
 import { agent, checksOf, project, serve } from '../../support/project.ts';
 import { region, see, urlOf, useBrowser } from './browser.ts';
 
@@ -97,6 +98,25 @@ test('between runs, the page and pawl status give one reason and one next comman
   await page.keyboard.type('A search.');
   await page.getByRole('button', { name: 'Send' }).click();
   await expectBoth('Not running', 'To go on, type: pawl run --branch work');
+});
+
+test('the pull request is linked, and is said to be behind once a landing has been reopened', async () => {
+  const p = project({ features: ['a'], files: checksOf('a') });
+  fakeGitHub(p);
+  await p.pawl('run', '--branch', 'work', ...agent());
+  expect((await p.pawl('pr')).status).toBe(0);
+  const page = await open(await urlOf(p.start('ui')));
+  const link = region(page, 'What next').getByRole('link');
+  await see(link).toHaveText('Its pull request');
+  await see(link).toHaveAttribute('href', /^https:.*\/pull\/1$/);
+  await see(region(page, 'Latest landings')).not.toContainText('reopened');
+
+  p.git('checkout', 'work');
+  p.git('rm', 'a.txt');
+  p.commit({});
+  await p.pawl('run', '--max-iterations', '0', ...agent());
+  await see(link).toHaveText('Its pull request, which is behind');
+  await see(region(page, 'Latest landings')).toContainText('reopened since');
 });
 
 test('a broken plan leaves the last good one in view, and a link to the project gives the same address', async () => {

@@ -1,5 +1,5 @@
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { installPrograms, withPrograms } from '../../agents/install.ts';
+import { CODEX_RUNS, installPrograms, withPrograms } from '../../agents/install.ts';
 import { Cluster } from '../../support/cluster.js';
 import { costing, scriptModel, shell, together, use } from '../../support/model.ts';
 import { agent, checksOf, project, until } from '../../support/project.ts';
@@ -19,6 +19,8 @@ async function firstTranscript(p) {
 test.each([
   ['claude', []],
   ['opencode', ['--model', 'anthropic/claude-haiku-4-5']],
+  ['gemini', ['--model', 'gemini-2.5-pro']],
+  ...(CODEX_RUNS ? [['codex', ['--model', 'gpt-5.6-luna']]] : []),
 ])('with %s, each of several calls in one turn has its own result under it', async (name, flags) => {
   const p = withPrograms(features('a'));
   await scriptModel(p, () => [
