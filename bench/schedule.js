@@ -47,13 +47,16 @@ export function ralph() {
 
 /** One job, with a gate half as long as a session. */
 export async function chain() {
-  const features = Array.from({ length: 20 }, (_, at) => ({
-    id: `f${at}`,
-    depends_on: at ? [`f${at - 1}`] : [],
-    seconds: 6,
-  }));
-  const took = await buildTime(features, 1, { files: { 'checks/_project.sh': '[ ! -f f0.txt ] || sleep 3' } });
-  report('A chain of 20 sessions of 6 s, a 3 s gate', s(took), `${times(took / 120)} the sessions' own time`);
+  for (const seconds of [6, 30]) {
+    const features = Array.from({ length: 20 }, (_, at) => ({
+      id: `f${at}`,
+      depends_on: at ? [`f${at - 1}`] : [],
+      seconds,
+    }));
+    const files = { 'checks/_project.sh': `[ ! -f f0.txt ] || sleep ${seconds / 2}` };
+    const took = await buildTime(features, 1, { files });
+    report(`A chain of 20 sessions of ${seconds} s`, s(took), `${times(took / 20 / seconds)} the sessions' own time`);
+  }
 }
 
 export async function large() {
