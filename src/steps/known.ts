@@ -14,7 +14,7 @@ import { isInside } from '../system/files.ts';
 
 /**
  * Leaves out the features' checks that passed at the commit `green`, if `tip` differs from it only on paper, and in the
- * checks that are `revised`. Those stay.
+ * checks that are `revised`. Those that differ stay, and so does a candidate's own.
  */
 export async function withoutKnown(
   { repository, settings, head }: Context,
@@ -41,10 +41,10 @@ export async function withoutKnown(
   const before = isHead ? head.project : await loadProject(repository, green, settings);
   const passed = (before.plan?.features ?? []).filter((feature) => isPassing(before, feature));
   const known = new Set(passed.map(({ id }) => before.checks.get(id)));
-  return checks.filter(({ file }) => !known.has(file) || revised.includes(file));
+  return checks.filter(({ file, last }) => last || !known.has(file) || changed.includes(file));
 }
 
-/** What the gate has to run. After a second look, it has seen the same code pass all but the checks that were looked at. */
+/** What the gate has to run. After a second look, it has seen the same code pass every check that has not changed. */
 export async function checksForGate(context: Context, { tip, members }: Tested): Promise<Check[]> {
   const suite = suiteOf(tip, context.state, members);
   if (members.every(({ id }) => isPlanning(id))) return withoutKnown(context, context.state.audited, tip, suite);

@@ -20,11 +20,11 @@ function install(p) {
 test('the installed demo builds its app, and catches an uncovered criterion, one false "done" and one regression', async () => {
   const p = project();
   const { status, stdout } = spawnSync(install(p), ['demo', '-C', p.dir], { env: p.env, encoding: 'utf8' });
-  expect(stdout).toMatch(/is scripted[^]*3 of 3/);
+  expect(stdout).toMatch(/is scripted[^]*4 of 4/);
   expect(status).toBe(0);
-  expect(p.setbacks().sort()).toEqual(['add-book check', 'finish-book regression', 'sign-up no-usable-check']);
+  expect(p.setbacks().sort()).toEqual(['finish-book regression', 'remove-book check', 'sign-up no-usable-check']);
   expect(stdout).toContain('No case covers criterion 3.');
-  expect(p.events('landed').flatMap(({ evidence }) => evidence)).toHaveLength(2);
+  expect(p.events('landed').flatMap(({ evidence }) => evidence)).toHaveLength(1);
 });
 
 test('the library runs, steers, verifies and reports, and leaves the process free to exit', () => {

@@ -8,19 +8,6 @@ export { test } from '@playwright/test';
 // acts: a missing one fails at once, while a slow machine is given time to click and to load.
 export const expect = baseExpect.configure({ timeout: 250 });
 
-/** Checks share one app and run more than once, so whatever they create needs a name of its own. */
-export function unique(title: string): string {
-  return `${title} #${randomUUID().slice(0, 5)}`;
-}
-
-export async function fill(page: Page, fields: Record<string, string>): Promise<void> {
-  for (const [label, value] of Object.entries(fields)) {
-    const field = page.getByLabel(label, { exact: true });
-    await expect(field, `the page has a field labelled ${label}`).toBeVisible();
-    await field.fill(value);
-  }
-}
-
 export async function button(within: Page | Locator, name: string): Promise<Locator> {
   const found = within.getByRole('button', { name, exact: true });
   await expect(found, `there is a button named ${name}`).toBeVisible();
@@ -33,21 +20,11 @@ export async function submit(within: Page | Locator, name: string): Promise<void
   await Promise.all([found.page().waitForEvent('load'), found.click()]);
 }
 
-export function newReader(): { email: string; password: string } {
-  return { email: `reader-${randomUUID().slice(0, 8)}@example.com`, password: randomUUID() };
-}
-
-type Books = { title: string; author: string }[];
-
-/** Makes a reader who has these books. It posts directly, which is quicker; each form has its own check. */
-export async function register(page: Page, books: Books): Promise<void> {
-  await page.request.post('/sign-up', { form: newReader(), maxRedirects: 0 });
+/** Opens the list of a new reader who has these books. It posts directly, which is quicker than the forms. */
+export async function signUp(page: Page, books: { title: string; author: string }[]): Promise<void> {
+  const reader = { email: `reader-${randomUUID().slice(0, 8)}@example.com`, password: randomUUID() };
+  await page.request.post('/sign-up', { form: reader, maxRedirects: 0 });
   for (const form of books) await page.request.post('/books', { form, maxRedirects: 0 });
-}
-
-/** Opens a new reader's list. */
-export async function signUp(page: Page, books: Books = []): Promise<void> {
-  await register(page, books);
   await page.goto('/');
 }
 

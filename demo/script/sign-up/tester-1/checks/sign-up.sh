@@ -3,20 +3,9 @@ set -euo pipefail
 
 exec node --input-type=module <<'END'
 import assert from 'node:assert/strict';
-import { randomUUID } from 'node:crypto';
+import { newVisitor } from './checks/_visitor.js';
 
-const { APP_URL } = process.env;
-const reader = { email: `reader-${randomUUID()}@example.com`, password: randomUUID() };
-let cookie = '';
-
-/** Posts a form, or gets a page, and follows redirects as a browser would. */
-async function visit(path, form) {
-  const request = { method: form ? 'POST' : 'GET', body: form && new URLSearchParams(form), headers: { cookie } };
-  const response = await fetch(APP_URL + path, { ...request, redirect: 'manual' });
-  cookie = response.headers.get('set-cookie')?.split(';')[0] ?? cookie;
-  return response.headers.has('location') ? visit(response.headers.get('location')) : response.text();
-}
-
+const { reader, visit } = newVisitor();
 assert.ok((await visit('/sign-up', reader)).includes(reader.email), 'signing up opens the list');
 console.log('ok - 1: signing up opens the list');
 
