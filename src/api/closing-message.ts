@@ -30,17 +30,18 @@ export function closingMessage(outcome: Outcome, status: Status, { run, tasks }:
   const tally = [(chores === 0 || chores < total) && proven, chores > 0 && `${count(chores, 'chore')} done`]
     .filter(Boolean)
     .join(', ');
+  const onBranch = status.branch ? ` --branch ${shellWord(status.branch)}` : '';
   switch (outcome) {
     case 'done': {
       const skipped = total - passing - chores - claimed;
       const rest = [claimed > 0 && `${claimed} claimed and not proven`, skipped > 0 && `${skipped} skipped`];
-      const next = status.branch
-        ? `\nTo open or update its pull request, type: pawl pr --branch ${shellWord(status.branch)}`
-        : '';
+      const next = onBranch && `\nTo open or update its pull request, type: pawl pr${onBranch}`;
       return `Done: ${[tally, ...rest].filter(Boolean).join(', ')}.${next}`;
     }
-    case 'planned':
-      return `The plan has ${count(total, 'feature')}. Read ${status.planFile}, commit any changes, and then type: pawl run`;
+    case 'planned': {
+      const plan = status.branch ? `${status.planFile} on the branch ${status.branch}` : status.planFile;
+      return `The plan has ${count(total, 'feature')}. Read ${plan}, commit any changes, and then type: pawl run${onBranch}`;
+    }
     case 'stopped':
       return `Stopped, as you asked: ${tally}. ${GO_ON}`;
     case 'interrupted':

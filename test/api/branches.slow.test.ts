@@ -54,6 +54,12 @@ test('each branch keeps its own attempts, and a checkout of it follows its landi
   ]);
 });
 
+test('a plan that was made on a named branch is said to be there', async () => {
+  const p = project({ files: { 'init.sh': 'true' } });
+  const { stdout } = await p.pawl('init', 'Add a.', '--branch', 'x', ...agent(plans(['a'])));
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(/feature_list\.json on the branch x, .* pawl run --branch x/);
+});
+
 test.each(['-x', 'a..b', 'main/x'])('the branch name %s is refused before any session', async (name) => {
   const p = project({ features: ['a'] });
   expect(await p.pawl('run', `--branch=${name}`, ...agent())).toMatchObject({

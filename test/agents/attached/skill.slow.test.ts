@@ -9,8 +9,9 @@ const SKILL = '.claude/skills/pawl/SKILL.md';
 
 test('pawl skill writes the skill for Claude Code and for others, and keeps one that was edited', async () => {
   const p = project({ features: ['a'] });
-  p.env.PATH = p.home;
-  expect((await p.pawl('skill')).stdout).toContain('npm link');
+  Object.assign(p.env, { PATH: p.home, XDG_CACHE_HOME: join(p.dir, 'cache') });
+  expect((await p.pawl('skill')).stdout).toMatch(/npm link.*--add-dir \S*cache\/pawl\n/s);
+  expect(p.has('cache/pawl')).toBe(true);
   expect(p.read(SKILL)).toMatch(/^---\nname: pawl\ndescription: /);
   expect(p.read('.agents/skills/pawl/SKILL.md')).toBe(p.read(SKILL));
   expect((await p.pawl('skill')).status).toBe(0);

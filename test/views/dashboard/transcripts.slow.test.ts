@@ -16,29 +16,34 @@ async function firstTranscript(p) {
   return region(page, 'Transcript');
 }
 
-test.each([
-  ['claude', []],
-  ['opencode', ['--model', 'anthropic/claude-haiku-4-5']],
-  ['gemini', ['--model', 'gemini-2.5-pro']],
-  ...(CODEX_RUNS ? [['codex', ['--model', 'gpt-5.6-luna']]] : []),
-])('with %s, each of several calls in one turn has its own result under it', async (name, flags) => {
-  const p = withPrograms(features('a'));
-  await scriptModel(p, () => [
-    together(
-      shell(`sleep 1; ${BUILD}; echo $((40 + 2))`),
-      shell('echo $((6 + 1))'),
-      use('run_checks', { ids: ['none'] }),
-    ),
-  ]);
-  expect((await p.pawl('run', '--agent', name, ...flags)).status).toBe(0);
+const MODELS = {
+  claude: 'claude-haiku-4-5',
+  opencode: 'anthropic/claude-haiku-4-5',
+  gemini: 'gemini-2.5-pro',
+  ...(CODEX_RUNS && { codex: 'gpt-5.6-luna' }),
+};
 
-  const calls = (await firstTranscript(p)).locator('.call');
-  await see(calls).toHaveCount(3);
-  await see(calls.filter({ hasText: '40 + 2' })).toContainText('Result 42');
-  await see(calls.filter({ hasText: '6 + 1' })).toContainText('Result 7');
-  await see(calls.filter({ hasText: 'run_checks' })).toContainText(/Failed .*none has no check/s);
-  expect((await p.pawl('log', 'a')).stdout).toMatch(/6 \+ 1.*\n(.*"\}\n)?│ +7\n/);
-});
+test.each(Object.keys(MODELS))(
+  'with %s, each of several calls in one turn has its own result under it',
+  async (name) => {
+    const p = withPrograms(features('a'));
+    await scriptModel(p, () => [
+      together(
+        shell(`sleep 1; ${BUILD}; echo $((40 + 2))`),
+        shell('echo $((6 + 1))'),
+        use('run_checks', { ids: ['none'] }),
+      ),
+    ]);
+    expect((await p.pawl('run', '--agent', name, '--model', MODELS[name])).status).toBe(0);
+
+    const calls = (await firstTranscript(p)).locator('.call');
+    await see(calls).toHaveCount(3);
+    await see(calls.filter({ hasText: '40 + 2' })).toContainText('Result 42');
+    await see(calls.filter({ hasText: '6 + 1' })).toContainText('Result 7');
+    await see(calls.filter({ hasText: 'run_checks' })).toContainText(/Failed .*none has no check/s);
+    expect((await p.pawl('log', 'a')).stdout).toMatch(/6 \+ 1.*\n(.*"\}\n)?│ +7\n/);
+  },
+);
 
 test("a remote worker's transcript is shown, with its machine", async () => {
   const cluster = await Cluster.start();
