@@ -120,7 +120,7 @@ export class Checkout {
     return { all: submodules.map(({ path }) => path), changed: changed.flat() };
   }
 
-  /** The untracked folders that match these patterns, in submodules too. */
+  /** The untracked folders and files that match these patterns, in submodules too. */
   async ignoredFolders(patterns: string[]): Promise<string[]> {
     const excludes = patterns.flatMap((pattern) => ['-x', pattern]);
     const entries = await this.git.fields(['ls-files', '-z', '--others', '--ignored', '--directory', ...excludes]);

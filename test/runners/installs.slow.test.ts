@@ -54,6 +54,17 @@ test("a gate builds from the last landed build's cache, and never from a rejecte
   ]);
 });
 
+test("a gate gets the key of Next.js's compiler cache, and none of the data that it cached", async () => {
+  const builds = `[[ $PAWL_JOB = *gate* ]] || exit 0
+    say "$(echo ?.txt | tr -dc abc):$(cat .next/cache/.rscinfo):$(ls .next/cache | tr -dc a-z)"
+    mkdir -p .next/cache/{webpack,images}; touch .next/cache/{webpack,images}/one
+    echo ?.txt | tr -dc abc > .next/cache/.rscinfo`;
+  const files = { 'init.sh': builds, ...checksOf('a', 'c'), 'checks/b.sh': 'false' };
+  const { p, said } = await talking(['a', 'b', 'c'], files);
+  await p.pawl('run', '--attempts', '1', ...agent());
+  expect(said.find((word) => word.startsWith('ac:'))).toBe('ac:a:webpack');
+});
+
 test('a job says whether it is installing, starting or checking', async () => {
   const init = '(exec -a "npm ci" bash -c "sleep 1; true"); sleep 1';
   const p = project({ features: ['a'], files: { 'init.sh': init } });

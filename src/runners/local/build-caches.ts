@@ -8,15 +8,17 @@ import { FolderCopy, workspaceOf } from './folder-copy.ts';
 /** What compilers keep on the way, as patterns for git. What they put out is not here, so each gate has to build that. */
 export const BUILD_CACHES = [
   ...['debug', 'release'].flatMap((profile) =>
-    ['deps', 'build', 'incremental', '.fingerprint'].map((name) => `target/${profile}/${name}`),
+    ['deps', 'build', 'incremental', '.fingerprint'].map((name) => `target/${profile}/${name}/`),
   ),
   ...['cache/webpack', 'cache/swc', 'cache/turbopack', 'dev/cache/turbopack', 'dev/cache/webpack'].map(
-    (name) => `.next/${name}`,
+    (name) => `.next/${name}/`,
   ),
-  '.angular/cache',
-  '.parcel-cache',
-  '.gradle',
-].map((path) => `**/${path}/`);
+  // Next.js uses its caches only together with the key in this file.
+  '.next/cache/.rscinfo',
+  '.angular/cache/',
+  '.parcel-cache/',
+  '.gradle/',
+].map((path) => `**/${path}`);
 
 /**
  * A gate builds from the caches of the last build that landed. They stay in one workspace, because compilers go by the
