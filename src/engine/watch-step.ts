@@ -58,8 +58,11 @@ export function watchStep(
         // The job may be starting over on another machine, with a new bill.
         cost = NOTHING;
         return sink.record({ ...event, step });
-      case 'offered':
       case 'agent-started':
+        // Its first words may be its last for a long time, so no line about the app holds them back.
+        lastActivity = 0;
+        return sink.record({ ...event, step });
+      case 'offered':
       case 'features':
         return sink.record({ ...event, step });
     }

@@ -111,7 +111,7 @@ test('Ctrl-C saves the attempt, charges nothing and exits 130', async () => {
   const p = project({ features: ['a'], files: checksOf('a') });
   const args = ['run', '--attempts', '1', ...agent('[ -f begun ] || { touch begun; echo working; sleep 600; }')];
   const { child, done } = p.start(...args);
-  await until(() => p.events('activity').length > 0);
+  await until(() => p.events('activity').some(({ text }) => text === 'working'));
   child.kill('SIGINT');
   expect((await done).status).toBe(130);
   expect(p.strays()).toEqual([]);
