@@ -5,7 +5,8 @@ import type { Outcome } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { TOKENS_PER_DOLLAR } from '../protocol/budget.ts';
 import { codeOf, messageOf, UserError } from '../system/errors.ts';
-import { count, dollars, excerpt, listed, shellWord } from '../system/text.ts';
+import { count, dollars, excerpt, listed } from '../system/text.ts';
+import { branchFlag } from './commands.ts';
 import type { Status } from './status.ts';
 
 export const EXIT_STATUS: Record<Outcome, number> = {
@@ -30,7 +31,7 @@ export function closingMessage(outcome: Outcome, status: Status, { run, tasks }:
   const tally = [(chores === 0 || chores < total) && proven, chores > 0 && `${count(chores, 'chore')} done`]
     .filter(Boolean)
     .join(', ');
-  const onBranch = status.branch ? ` --branch ${shellWord(status.branch)}` : '';
+  const onBranch = branchFlag(status.branch);
   switch (outcome) {
     case 'done': {
       const skipped = total - passing - chores - claimed;

@@ -1,8 +1,8 @@
 /** What is going on, and what to do next. The terminal and the page both say this, so a browser can bundle it. */
-import { commandOn } from '../../api/commands.ts';
+import { branchFlag, commandOn } from '../../api/commands.ts';
 import type { FeatureStatus, Status } from '../../api/status.ts';
 import type { Outcome } from '../../model/events.ts';
-import { count, listed, shellWord } from '../../system/text.ts';
+import { count, listed } from '../../system/text.ts';
 import type { Tone } from './outcomes.ts';
 import { awaitingAgent } from './phrases.ts';
 
@@ -39,7 +39,7 @@ export function lastWordsOf({ lastRun }: Status): string | undefined {
 /** What the person should do, apart from the requests in `needsYou`. A command stands after "type:". */
 export function nextOf(status: Status): string | undefined {
   const { running, branch, pullRequest, total, needsYou, features, passing } = status;
-  const on = branch ? ` --branch ${shellWord(branch)}` : '';
+  const on = branchFlag(branch);
   if (untakenIn(status) > 0 && !status.stopping) return awaitingAgent(untakenIn(status));
   if (hasWork(status) || (total === 0 && needsYou.length === 0))
     return running ? undefined : `To go on, type: pawl run${on}`;
